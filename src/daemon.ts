@@ -27,6 +27,7 @@ import { randomToken, Secret } from "./kit/secret.ts";
 import { SECOND } from "./kit/time.ts";
 import { conversations } from "./store/conversations.ts";
 import { storedFiles } from "./store/files.ts";
+import { historyReaders } from "./store/history.ts";
 import { lockHome } from "./store/home-lock.ts";
 import { JOBS, Lanes, TURNS } from "./store/lanes.ts";
 import { openDatabase } from "./store/open.ts";
@@ -135,7 +136,11 @@ async function assemble(
     sandbox,
     store,
     files,
-    conversations: { ...conversations, erase: (...which) => eraser.transcript(...which) },
+    conversations: {
+      ...conversations,
+      ...historyReaders((text) => redactor.redact(text)),
+      erase: (...which) => eraser.transcript(...which),
+    },
     erasePerson: (tx, user) => eraser.person(tx, user),
     health,
     status: (reader = store) => statusOf(config, reader, health()),

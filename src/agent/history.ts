@@ -34,8 +34,9 @@ export interface Audience {
   model: string | undefined;
 }
 
-export function userEntry({ caller, message }: Turn, input: Input): Entry {
-  return { type: "user", user: caller.id, name: message.direct ? undefined : caller.name, ...input };
+/** Search finds the text by the key that follows it, so their order is fixed. */
+export function userEntry({ caller, message }: Turn, { text, images, ...rest }: Input): Entry {
+  return { type: "user", user: caller.id, name: message.direct ? undefined : caller.name, text, images, ...rest };
 }
 
 export function readHistory(entries: readonly Recorded[], audience: Audience): History {

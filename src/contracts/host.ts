@@ -4,6 +4,7 @@ import type { ChatCommand } from "./command.ts";
 import type { Configured, Environment, Settings } from "./config.ts";
 import type { Order } from "./errand.ts";
 import type { Health, Status, SystemEvent, TimedEvent } from "./events.ts";
+import type { HistoryReaders } from "./history.ts";
 import type { Log } from "./log.ts";
 import type { Mailbox } from "./mailbox.ts";
 import type { Attachment, Caller, OutboundMessage } from "./message.ts";
@@ -24,7 +25,7 @@ export interface Host<S extends Settings = Settings> {
   readonly sandbox: Sandbox;
   readonly store: Store;
   readonly files: Files;
-  readonly conversations: Conversations;
+  readonly conversations: Conversations & HistoryReaders;
   /** Those that the features declare. `*` stands for any ending. */
   readonly toolNames: string[];
 
