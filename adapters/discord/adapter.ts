@@ -1,7 +1,7 @@
 import type { Adapter, AdapterContext, Limits } from "../../src/contracts/adapter.ts";
-import { Secret } from "../../src/kit/secret.ts";
+import type { Secret } from "../../src/kit/secret.ts";
 import { MINUTE, SECOND } from "../../src/kit/time.ts";
-import { Client } from "./client.ts";
+import { clientFor } from "./client.ts";
 import { listen } from "./gateway.ts";
 import { outbound } from "./outbound.ts";
 import { type Part, render } from "./render.ts";
@@ -19,10 +19,8 @@ const LIMITS: Limits = {
 };
 
 export function createAdapter(pasted: Secret, apiUrl: string, context: AdapterContext): Adapter<Part> {
-  // Discord's own examples show both with what the SDK adds by itself.
-  const token = new Secret(pasted.reveal().replace(/^Bot +/i, ""));
-  const client = new Client(token, apiUrl.replace(/\/v\d+$/, ""), context.network);
-  context.conceal(token.reveal());
+  const client = clientFor(pasted, apiUrl, context.network);
+  context.conceal(client.token.reveal());
   return {
     limits: LIMITS,
     run: () => listen(client, context),

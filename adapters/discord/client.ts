@@ -3,7 +3,7 @@ import * as z from "zod";
 import { SendError } from "../../src/contracts/errors.ts";
 import type { Network } from "../../src/kit/network.ts";
 import { describeIssues } from "../../src/kit/parse.ts";
-import type { Secret } from "../../src/kit/secret.ts";
+import { Secret } from "../../src/kit/secret.ts";
 import { oneLine } from "../../src/kit/text.ts";
 import { HOUR, SECOND, withDeadline } from "../../src/kit/time.ts";
 
@@ -96,6 +96,10 @@ export class Client {
     throw status === 429 ? tooFast(waitMs) : new Refusal(status, "it gave no reason", undefined, waitMs);
   }
 }
+
+/** Discord's own examples show both the token and the address with what the SDK adds by itself. */
+export const clientFor = (pasted: Secret, apiUrl: string, network: Network): Client =>
+  new Client(new Secret(pasted.reveal().replace(/^Bot +/i, "")), apiUrl.replace(/\/v\d+$/, ""), network);
 
 export function expected<T>(shape: z.ZodType<T>, answer: unknown): T {
   const parsed = shape.safeParse(answer);

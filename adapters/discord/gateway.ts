@@ -28,14 +28,15 @@ const INTENTS = Intent.Guilds | Intent.GuildMessages | Intent.DirectMessages | I
 const SESSION_ENDED: number[] = [Close.NotAuthenticated, Close.InvalidSeq, Close.SessionTimedOut];
 
 const WRONG_TOKEN = "Discord refused the token. Make a new one in the Developer Portal, under Bot > Reset Token.";
+export const INTENT_IS_OFF =
+  "the Message Content intent is off (4014). Switch it on in the Developer Portal, under Bot > Privileged Gateway Intents, and restart paw.";
 const NEEDS_OPERATOR: Record<number, string> = {
   [Close.AuthenticationFailed]: WRONG_TOKEN,
   [Close.InvalidShard]: "Discord refused the connection as an invalid shard (4010). Check api_url.",
   [Close.ShardingRequired]: "the bot is in too many servers for one connection (4011). Give paw a bot of its own.",
   [Close.InvalidAPIVersion]: "Discord no longer offers this version of its gateway (4012). Upgrade paw.",
   [Close.InvalidIntents]: "Discord no longer knows the intents that paw asks for (4013). Upgrade paw.",
-  [Close.DisallowedIntents]:
-    "the Message Content intent is off (4014). Switch it on in the Developer Portal, under Bot > Privileged Gateway Intents, and restart paw.",
+  [Close.DisallowedIntents]: INTENT_IS_OFF,
 };
 
 class SessionRefused extends Error {}
@@ -49,11 +50,16 @@ export async function listen(client: Client, context: AdapterContext): Promise<v
       await sleep(Math.min(error.retryAfterMs, MINUTE), context.signal);
     }
     if (context.signal.aborted) return;
-    if (error instanceof Refusal && error.kind === "auth") throw new SetupError(WRONG_TOKEN);
-    if (error instanceof Refusal && error.status === 404) throw new SetupError(`${error.message}. Check api_url.`);
-    const fix = error instanceof SocketClosedError && NEEDS_OPERATOR[error.code];
-    throw fix ? new SetupError(fix) : error;
+    throw explained(error);
   }
+}
+
+/** A `SetupError` with the fix, where only the operator can help. */
+export function explained(error: unknown): unknown {
+  if (error instanceof Refusal && error.kind === "auth") return new SetupError(WRONG_TOKEN);
+  if (error instanceof Refusal && error.status === 404) return new SetupError(`${error.message}. Check api_url.`);
+  const fix = error instanceof SocketClosedError && NEEDS_OPERATOR[error.code];
+  return fix ? new SetupError(fix) : error;
 }
 
 class Connection {

@@ -5,5 +5,6 @@ export const discord = defineAdapter({
   type: "discord",
   settings: { token: secret, api_url: httpUrl.default("https://discord.com/api") },
   detect: { variable: "DISCORD_BOT_TOKEN", key: "token" },
+  probe: async ({ token, api_url }, context) => (await import("./probe.ts")).probe(token, api_url, context),
   load: async ({ token, api_url }, context) => (await import("./adapter.ts")).createAdapter(token, api_url, context),
 });

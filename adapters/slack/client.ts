@@ -30,7 +30,7 @@ export class Client {
   constructor(
     readonly account: Account,
     readonly network: Network,
-    private readonly status: Status,
+    private readonly status: Pick<Status, "granted" | "refused">,
   ) {}
 
   /** One attempt. Throws a `SendError` when the answer is a no, or what the network layer threw. */

@@ -4,5 +4,6 @@ import { httpUrl, secret } from "../../src/contracts/settings.ts";
 export const slack = defineAdapter({
   type: "slack",
   settings: { bot_token: secret, app_token: secret, api_url: httpUrl.default("https://slack.com/api") },
+  probe: async (settings, context) => (await import("./probe.ts")).probe(settings, context),
   load: async (settings, context) => (await import("./adapter.ts")).createAdapter(settings, context),
 });

@@ -15,13 +15,10 @@ import { listen } from "./socket.ts";
 import type { Status } from "./status.ts";
 
 const Identity = z.object({ user_id: z.string().regex(/^\w+$/), bot_id: word, user: word, team: word });
+type Identity = z.output<typeof Identity>;
 const RECHECK_MS = 5 * MINUTE;
 
 export async function receive(client: Client, status: Status, context: AdapterContext): Promise<void> {
-  // With a person's token, paw would answer in that person's private chats.
-  if (client.account.bot_token.reveal().startsWith("xoxp-")) {
-    throw new SetupError(`bot_token is a user's token. ${WHERE_TO_FIND.bot_token}`);
-  }
   try {
     const lockout = await Promise.race([connect(client, status, context), status.lockout]);
     if (lockout) throw lockout;
@@ -38,9 +35,19 @@ export async function receive(client: Client, status: Status, context: AdapterCo
   }
 }
 
+export async function identify(client: Client, signal: AbortSignal): Promise<Identity> {
+  // With a person's token, paw would answer in that person's private chats.
+  if (client.account.bot_token.reveal().startsWith("xoxp-")) {
+    throw new SetupError(`bot_token is a user's token. ${WHERE_TO_FIND.bot_token}`);
+  }
+  return client.call("auth.test", {}, Identity, signal);
+}
+
+export const nameOf = ({ user, user_id, team }: Identity): string => `@${user ?? user_id}${team ? ` in ${team}` : ""}`;
+
 async function connect(client: Client, status: Status, context: AdapterContext): Promise<void> {
-  const bot = await client.call("auth.test", {}, Identity, context.signal);
-  const name = `@${bot.user ?? bot.user_id}${bot.team ? ` in ${bot.team}` : ""}`;
+  const bot = await identify(client, context.signal);
+  const name = nameOf(bot);
   const reader = new Reader(bot, new Directory(client, context), context);
   const sources = { account: bot.user_id, history: new History(client, context.signal), reader, status, context };
   const rechecks = new RateLimit(1, RECHECK_MS);

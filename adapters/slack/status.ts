@@ -3,7 +3,7 @@ import { deferred } from "../../src/kit/time.ts";
 import { lackOf, type Refusal } from "./refusal.ts";
 
 /** Without one of these paw is deaf or mute. */
-const VITAL_SCOPES = ["chat:write", "im:history", "app_mentions:read"];
+export const VITAL_SCOPES = ["chat:write", "im:history", "app_mentions:read"];
 export const SCOPES = [
   ...VITAL_SCOPES,
   ...["channels:history", "groups:history", "mpim:history"],

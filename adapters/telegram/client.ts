@@ -63,7 +63,7 @@ export class Client {
   }
 
   /** Throws a `Refusal`, or what the network layer threw. */
-  async call<Method extends Exclude<keyof RawApi, "getMe">>(
+  async call<Method extends Exclude<keyof RawApi, "getMe" | "getWebhookInfo">>(
     method: Method,
     payload: Payload<Method>,
     signal: AbortSignal,
@@ -74,6 +74,10 @@ export class Client {
 
   getMe(signal: AbortSignal): Promise<Result<"getMe">> {
     return this.#api.getMe(signal as Payload<"getMe">).catch(unwrap);
+  }
+
+  getWebhookInfo(signal: AbortSignal): Promise<Result<"getWebhookInfo">> {
+    return this.#api.getWebhookInfo(signal as Payload<"getWebhookInfo">).catch(unwrap);
   }
 
   async download(fileId: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {

@@ -5,5 +5,6 @@ export const telegram = defineAdapter({
   type: "telegram",
   settings: { token: secret, api_url: httpUrl.default("https://api.telegram.org") },
   detect: { variable: "TELEGRAM_BOT_TOKEN", key: "token" },
+  probe: async ({ token, api_url }, context) => (await import("./probe.ts")).probe(token, api_url, context),
   load: async ({ token, api_url }, context) => (await import("./adapter.ts")).createAdapter(token, api_url, context),
 });

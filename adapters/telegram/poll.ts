@@ -82,7 +82,10 @@ function optional(call: Promise<unknown>, { log }: AdapterContext): void {
   call.catch((error) => log.debug(`an optional call failed: ${errorMessage(error)}`));
 }
 
-function explained(refusal: Refusal): Error {
+export const WEBHOOK_IS_SET =
+  "a webhook is set for this bot, so Telegram refuses polls (409). If nothing else needs it, remove it by opening https://api.telegram.org/bot<token>/deleteWebhook";
+
+export function explained(refusal: Refusal): Error {
   const { status, message } = refusal;
   // 404 is the answer to a token of the wrong shape.
   if (status === 401 || status === 404) {
@@ -92,7 +95,7 @@ function explained(refusal: Refusal): Error {
   if (status !== 409) return refusal;
   return new Error(
     /webhook/i.test(message)
-      ? "a webhook is set for this bot, so Telegram refuses polls (409). If nothing else needs it, remove it by opening https://api.telegram.org/bot<token>/deleteWebhook"
+      ? WEBHOOK_IS_SET
       : "another poller has this token (409). Stop the other program, or give paw a bot of its own.",
   );
 }

@@ -16,7 +16,7 @@ const xai: ProviderKind = {
   contextWindow: 128_000,
 };
 
-export const providers: ProviderKind[] = [
+const kinds: ProviderKind[] = [
   {
     type: "openai",
     baseUrl: "https://api.openai.com/v1",
@@ -67,3 +67,8 @@ export const providers: ProviderKind[] = [
   },
   { type: "openai-compatible", keyVariables: [], contextWindow: 32_768 },
 ];
+
+export const providers: ProviderKind[] = kinds.map((kind) => ({
+  ...kind,
+  probe: async (provider, context) => (await import("./probe.ts")).probe(provider, context),
+}));

@@ -45,7 +45,7 @@ export const DONE = Symbol("done");
 /** For a frame that holds nothing to show, such as a piece of a long tool call. */
 export const ALIVE: StepEvent = { type: "reasoning", text: "" };
 
-export const bearer = ({ provider }: Model): Record<string, string> =>
+export const bearer = ({ provider }: Pick<Model, "provider">): Record<string, string> =>
   provider.api_key ? { authorization: `Bearer ${provider.api_key.reveal()}` } : {};
 
 export const cacheKey = ({ transcript, plain }: Prompt): string | undefined =>

@@ -2,6 +2,7 @@ import type { Network } from "../kit/network.ts";
 import type { Log } from "./log.ts";
 import type { Mailbox } from "./mailbox.ts";
 import type { Address, Approach, Attachment, InboundMessage, OutboundMessage } from "./message.ts";
+import type { Identity, ProbeContext } from "./probe.ts";
 import type { Shape, Values } from "./settings.ts";
 import type { Files, State } from "./store.ts";
 
@@ -17,6 +18,11 @@ export interface AdapterDefinition<S extends Shape = Shape> {
   userId?(written: string): string;
   /** Runs under its type's name without being configured. */
   builtIn?: true;
+  /**
+   * Tries the credentials, changing nothing and taking nothing from a paw that is running on them. Throws `SetupError`,
+   * with the fix, when they are surely wrong. Call it through `probe`.
+   */
+  probe?(settings: Values<S>, context: ProbeContext): Promise<Identity>;
   /** Contacts nothing. Each restart of the channel gets a new adapter and a new context. */
   load(settings: Values<S>, context: AdapterContext): Promise<Adapter>;
 }

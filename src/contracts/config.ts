@@ -1,5 +1,6 @@
 import type { SandboxSettings } from "../kit/sandbox/types.ts";
 import type { Secret } from "../kit/secret.ts";
+import type { Offer, ProbeContext } from "./probe.ts";
 import type { Shape, Values } from "./settings.ts";
 
 /** The core's part of paw.config.toml, with defaults filled in. Plug-ins add their own keys through `Settings`. */
@@ -80,6 +81,8 @@ export interface ProviderKind {
   exampleModel?: string;
   /** Tokens, for a model whose `context_window` is not configured. */
   contextWindow: number;
+  /** Tries the key without calling a model. Call it through `probe`. */
+  probe?(provider: ProviderConfig, context: ProbeContext): Promise<Offer>;
 }
 
 /** What stands behind `${NAME}`. */

@@ -1,6 +1,7 @@
 import type { Model, Usage } from "./backend.ts";
 import type { ChatCommand } from "./command.ts";
 import type { Configured, Settings } from "./config.ts";
+import type { DoctorContext, Finding } from "./doctor.ts";
 import type { Report } from "./errand.ts";
 import type { BackendFailure } from "./errors.ts";
 import type { Host } from "./host.ts";
@@ -21,6 +22,8 @@ export interface Feature<S extends Settings = Settings> {
   toolNames?: string[];
   /** Finds what is wrong with a config whose keys are each valid by themselves. */
   check?(config: Configured<S>, context: CheckContext): void;
+  /** Its lines in `paw doctor`, loaded with `import()`. It changes nothing, and has none while it is not in use. */
+  doctor?(context: DoctorContext<S>): Promise<Finding[]>;
   /** Values for `${NAME}`s in the config that nothing else sets. It is asked before `setup`, and only if there are any. */
   variables?(names: string[], storage: Storage): Promise<Map<string, string>>;
   /** Deletes what it holds of one account. It needs no `setup`, so the command line can do it too. */

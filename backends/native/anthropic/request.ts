@@ -1,4 +1,5 @@
 import type { ModelMessage } from "../../../src/contracts/backend.ts";
+import type { ProviderConfig } from "../../../src/contracts/config.ts";
 import { inTurns, withCallIds } from "../history.ts";
 import { type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
@@ -12,9 +13,14 @@ const ON_A_BUDGET = /^(?!.*claude)|claude-3|claude-[a-z]+-4(-[0-5])?(-\d{8}|-lat
 
 type Block = Record<string, unknown>;
 
+export const anthropicApi = ({ base_url, api_key }: ProviderConfig): Omit<WireRequest, "json"> => ({
+  url: `${base_url.replace(/\/v1$/, "")}/v1`,
+  headers: { "anthropic-version": API_VERSION, ...(api_key && { "x-api-key": api_key.reveal() }) },
+});
+
 export function request(prompt: Prompt): WireRequest {
   const { model, system, tools } = prompt;
-  const { base_url, api_key } = model.provider;
+  const { url, headers } = anthropicApi(model.provider);
   const maxTokens = prompt.maxTokens ?? (/claude-3-(?!7)/.test(model.name) ? 4096 : 32_000);
   const turns = inTurns(withCallIds(prompt.messages, /^[\w-]{1,64}$/), toBlocks);
   const systemBlocks: Block[] = system ? [{ type: "text", text: system }] : [];
@@ -24,8 +30,8 @@ export function request(prompt: Prompt): WireRequest {
     if (last) last.cache_control = { type: "ephemeral" };
   }
   return {
-    url: `${base_url.replace(/\/v1$/, "")}/v1/messages`,
-    headers: { "anthropic-version": API_VERSION, ...(api_key && { "x-api-key": api_key.reveal() }) },
+    url: `${url}/messages`,
+    headers,
     json: {
       model: model.name,
       stream: true,

@@ -1,4 +1,5 @@
 import type { Model, ModelMessage } from "../../../src/contracts/backend.ts";
+import type { ProviderConfig } from "../../../src/contracts/config.ts";
 import { inTurns } from "../history.ts";
 import { type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
@@ -7,13 +8,15 @@ const BUDGETS = { off: 0, low: 1024, medium: 8192, high: 24_576 };
 /** Gemini 3 refuses an unsigned call, and takes this for one that it did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
 
+export const geminiApi = ({ base_url, api_key }: ProviderConfig): Omit<WireRequest, "json"> => ({
+  url: /\/v\d\w*$/.test(base_url) ? base_url : `${base_url}/v1beta`,
+  headers: api_key ? { "x-goog-api-key": api_key.reveal() } : {},
+});
+
 /** The model's address, to which the name of a method is added. */
-export function geminiEndpoint({ provider: { base_url, api_key }, name }: Model): Omit<WireRequest, "json"> {
-  const base = /\/v\d\w*$/.test(base_url) ? base_url : `${base_url}/v1beta`;
-  return {
-    url: `${base}/models/${encodeURIComponent(name.replace(/^models\//, ""))}`,
-    headers: api_key ? { "x-goog-api-key": api_key.reveal() } : {},
-  };
+export function geminiEndpoint({ provider, name }: Model): Omit<WireRequest, "json"> {
+  const { url, headers } = geminiApi(provider);
+  return { url: `${url}/models/${encodeURIComponent(name.replace(/^models\//, ""))}`, headers };
 }
 
 export function request(prompt: Prompt): WireRequest {

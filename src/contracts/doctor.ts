@@ -1,0 +1,40 @@
+import type { Network } from "../kit/network.ts";
+import { isInstalled } from "../kit/package.ts";
+import type { Sandbox } from "../kit/sandbox/index.ts";
+import type { Configured, Environment, Settings } from "./config.ts";
+import type { Reader } from "./store.ts";
+
+/** One line of `paw doctor`. A "fail" does not work; a "warn" works, but is risky or will stop working. */
+export type Finding =
+  | { level: "ok" | "skip"; subject: string; message: string }
+  | { level: "warn" | "fail"; subject: string; message: string; fix: string };
+
+export interface DoctorContext<S extends Settings = Settings> {
+  config: Configured<S>;
+  configFile: string;
+  home: string;
+  environment: Environment;
+  sandbox: Sandbox;
+  /** Absent while there is no database with this version's tables. */
+  store?: Reader;
+  /** Absent with `--offline`. */
+  network?: Network;
+  signal: AbortSignal;
+}
+
+export const ok = (subject: string, message: string): Finding => ({ level: "ok", subject, message });
+export const skip = (subject: string, message: string): Finding => ({ level: "skip", subject, message });
+
+export function warn(subject: string, message: string, fix: string): Finding {
+  return { level: "warn", subject, message, fix };
+}
+
+export function fail(subject: string, message: string, fix: string): Finding {
+  return { level: "fail", subject, message, fix };
+}
+
+/** For a package that paw does not install by itself, once the config calls for it. */
+export function needsPackage(subject: string, name: string): Finding {
+  if (isInstalled(name)) return ok(subject, `${name} is installed`);
+  return fail(subject, `${name} is not installed`, `Install it beside paw: npm install --global ${name}`);
+}
