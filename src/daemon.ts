@@ -149,6 +149,7 @@ async function assemble(
     emit: (event) => bus.emit(event),
     onEvent: (listener) => bus.on("event", listener),
     commands: () => registry.commands,
+    unusedFeatures: () => registry.unused(),
     mailbox: (name) => channel(name).mailbox,
     download: (name, ...file) => channel(name).download(...file),
     send: (tx, message) => bus.publishOutbound(tx, message),
@@ -165,7 +166,7 @@ async function assemble(
   };
   for (const feature of catalog.features) {
     const parts = await feature.setup({ ...host, log: logs(feature.name) });
-    registry.add(parts);
+    registry.add(parts, feature.name);
     if (parts.redact) redactor.addFilter(parts.redact);
   }
 

@@ -65,6 +65,8 @@ export interface FeatureParts extends Partial<Seams> {
   close?(): Promise<void>;
   /** Whether this bearer token, which is not the server's, also stands for the owner. */
   authenticate?(token: string): Promise<boolean>;
+  /** While this is false, the dashboard's menu leaves out the feature's pages. It is asked often, so keep it cheap. */
+  inUse?(): Promise<boolean>;
   /** Lines for the terminal at start: what the operator should do next. */
   hints?(): Promise<string[]>;
   /** Deletes the feature's rows that are older than `before`. */

@@ -40,6 +40,8 @@ export interface Host<S extends Settings = Settings> {
   /** Inside a transaction, pass it. */
   status(reader?: Reader): Promise<Status>;
   commands(): ChatCommand[];
+  /** The names of the features whose `inUse` is false. */
+  unusedFeatures(): Promise<string[]>;
   /** Every tool, whoever may use it. */
   tools(): (ToolTraits & ToolSpec)[];
   mailbox(channel: string): Mailbox;

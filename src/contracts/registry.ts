@@ -8,12 +8,21 @@ export class Registry {
   readonly commands: ChatCommand[] = [];
   readonly tools: Tool[] = [];
   readonly jobs: Job[] = [];
+  readonly #inUse = new Map<string, () => Promise<boolean>>();
 
-  add(parts: FeatureParts): void {
+  add(parts: FeatureParts, name = ""): void {
+    if (parts.inUse) this.#inUse.set(name, parts.inUse);
     this.features.push(parts);
     addNamed(this.commands, parts.commands);
     addNamed(this.tools, parts.tools);
     addNamed(this.jobs, parts.jobs);
+  }
+
+  /** One that cannot tell counts as in use, so that its page is there to show the trouble. */
+  async unused(): Promise<string[]> {
+    const names: string[] = [];
+    for (const [name, inUse] of this.#inUse) if (!(await inUse().catch(() => true))) names.push(name);
+    return names;
   }
 
   async authenticate(token: string): Promise<boolean> {

@@ -47,3 +47,9 @@ export interface Files {
   /** Resolves to `undefined` once the file has been pruned. */
   read(ref: string): Promise<Uint8Array | undefined>;
 }
+
+/** Whether any of these tables has a row. */
+export async function hasRows(reader: Reader, ...tables: string[]): Promise<boolean> {
+  for (const table of tables) if (await reader.get(`SELECT 1 AS found FROM ${table} LIMIT 1`)) return true;
+  return false;
+}

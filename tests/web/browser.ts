@@ -50,6 +50,12 @@ export const button = (scope, name) => scope.getByRole("button", { name, exact: 
 export const messageBox = (page) => page.getByRole("textbox", { name: "Message" });
 export const hasFocus = (locator) => locator.evaluate((node) => node.getRootNode().activeElement === node);
 
+/** By way of More, which leads to every page at every width. */
+export async function goTo(page, name) {
+  await page.getByRole("navigation").getByRole("link", { name: "More" }).click();
+  await page.locator(".tiles").getByRole("link", { name, exact: true }).click();
+}
+
 /** What axe-core finds wrong with the page, or with the part that `selector` names. */
 export async function accessibilityFaults(page, selector = "html") {
   await page.evaluate(axe.source);

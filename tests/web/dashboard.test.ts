@@ -6,6 +6,7 @@ import { range, until } from "../support/util.ts";
 import {
   accessibilityFaults,
   button,
+  goTo,
   hasFocus,
   holdBack,
   messageBox,
@@ -19,7 +20,6 @@ const visit = useChromium();
 
 const printedLink = (paw) => until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]);
 const card = (page, name) => page.getByRole("region", { name });
-const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 const entries = (page) => card(page, "Activity").getByRole("listitem");
 
 async function signedIn(config = {}, options = {}) {
@@ -200,7 +200,7 @@ describe("the other pages", () => {
     for (const [name, text] of [
       ["Chat", "A1."],
       ["Access", "Approve"],
-      ["Overview", "Answered in"],
+      ["Today", "Answered in"],
     ]) {
       await goTo(page, name);
       await shows(page, text);
@@ -217,7 +217,7 @@ describe("the other pages", () => {
     for (const [name, text] of [
       ["Chat", "Talk to your agent"],
       ["Access", "Nobody is waiting"],
-      ["Overview", "xxxx"],
+      ["Today", "xxxx"],
     ]) {
       await goTo(page, name);
       await shows(page, text);

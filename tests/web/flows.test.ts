@@ -5,7 +5,7 @@ import { deferred } from "../../src/kit/time.ts";
 import { answer, Model } from "../support/model.ts";
 import { Paw } from "../support/paw.ts";
 import { until } from "../support/util.ts";
-import { accessibilityFaults, button, hasFocus, PHONE, shows, useChromium } from "./browser.ts";
+import { accessibilityFaults, button, goTo, hasFocus, PHONE, shows, useChromium } from "./browser.ts";
 
 const visit = useChromium();
 vi.setConfig({ testTimeout: 120_000 });
@@ -196,9 +196,9 @@ it("keeps unsaved work over a reload, runs it, and overwrites another's change o
   const { page, file, part, field, save } = await open("flows/mine");
   await part("Node ask").click();
   await field("Prompt").fill("Q3");
-  await page.getByRole("link", { name: "Overview" }).click();
+  await goTo(page, "Today");
   await page.reload();
-  await page.getByRole("link", { name: "Flows" }).click();
+  await goTo(page, "Flows");
   await shows(page, "unsaved");
   await page.getByRole("link", { name: "mine" }).click();
   await button(page, "Run").click();

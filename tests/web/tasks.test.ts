@@ -2,14 +2,14 @@ import { expect, it } from "vitest";
 import { hire, startProjects, step } from "../features/projects/rig.ts";
 import { startBoard } from "../features/tasks/rig.ts";
 import { never, until } from "../support/util.ts";
-import { accessibilityFaults, button, hasFocus, PHONE, shows, useChromium } from "./browser.ts";
+import { accessibilityFaults, button, goTo, hasFocus, PHONE, shows, useChromium } from "./browser.ts";
 
 const visit = useChromium();
 const WIDE = { viewport: { width: 1360, height: 860 } };
 
 async function open(paw, name, options) {
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
-  await page.getByRole("link", { name, exact: true }).click();
+  await goTo(page, name);
   page.on("dialog", (dialog) => dialog.accept());
   return page;
 }

@@ -5,6 +5,7 @@ import { defineFeature, type ToolAction } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
 import { type HttpRoute, readBody } from "../../contracts/http.ts";
 import type { Tx } from "../../contracts/store.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { API_OWNER } from "../access/api.ts";
 import { decide, type Outcome, type Ruling, revoke } from "./decide.ts";
 import { hasLevel, type Level, settings } from "./levels.ts";
@@ -40,6 +41,7 @@ export const approvals = defineFeature({
       return ruled ? { type: "allow" } : askOwner(host, action, turn, reason, scope);
     },
     commands: commands(host),
+    inUse: () => hasRows(host.store, "approvals", "approval_rules"),
     routes: routes(host),
     prune,
   }),

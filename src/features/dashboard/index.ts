@@ -27,7 +27,7 @@ const EMBEDDABLE = {
 /** Serves the built browser code. It holds no data: the page signs in and asks the API for that. */
 export const dashboard = defineFeature({
   name: "dashboard",
-  setup() {
+  setup(host) {
     const assets = new Assets();
     return {
       routes: [
@@ -48,6 +48,12 @@ export const dashboard = defineFeature({
           path: "/widget.js",
           access: "public",
           handle: ({ request }) => assets.respond(request, "widget.js", EMBEDDABLE),
+        },
+        {
+          method: "GET",
+          path: "/api/v1/features",
+          access: "owner",
+          handle: async () => Response.json({ unused: await host.unusedFeatures() }),
         },
       ],
     };

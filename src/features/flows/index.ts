@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { defineFeature, type FeatureParts, type Seams } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { cli } from "./cli.ts";
 import { attemptOf, changeStep, erasePerson, migrations, prune } from "./records.ts";
 import { routes } from "./routes.ts";
@@ -22,6 +25,7 @@ export const flows = defineFeature({
     return {
       tools: tools(host, runs),
       forbids,
+      inUse: async () => existsSync(join(host.home, FEATURE)) || hasRows(host.store, "flow_runs"),
       routes: routes(host),
       witness,
       meter,

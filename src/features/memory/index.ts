@@ -1,6 +1,7 @@
 import type { ChatCommand } from "../../contracts/command.ts";
 import { defineFeature } from "../../contracts/feature.ts";
 import type { HttpRoute } from "../../contracts/http.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { cli } from "./cli.ts";
 import { eraseAsker, eraseCommand, erasePerson, eraseTranscript } from "./erase.ts";
 import { CAPTURE, EMBED, ERASE, jobFor, queueFor } from "./jobs.ts";
@@ -44,6 +45,7 @@ export const memory = defineFeature({
       service: async (signal) => (backfill ? (await keeper()).embedder?.backfill(signal) : undefined),
       tools: memoryTools(host, keeper),
       commands: [...commands(host, keeper), ...linkCommands(host), eraseCommand(host)],
+      inUse: () => hasRows(host.store, "memories"),
       routes: routes(host),
       jobs: [
         jobFor(EMBED, async (turn, signal) =>

@@ -1,4 +1,5 @@
 import { defineFeature } from "../../contracts/feature.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { conclude, workerMoved } from "./rounds.ts";
 import { routes } from "./routes.ts";
 import { erasePerson, migrations } from "./schema.ts";
@@ -16,6 +17,7 @@ export const projects = defineFeature({
   setup: (host) => ({
     tools: tools(host),
     forbids,
+    inUse: () => hasRows(host.store, "projects"),
     routes: routes(host),
     jobs: [{ name: WORKER_MOVED, run: (task) => workerMoved(host, Number(task)) }],
     async concluded(report, tx) {

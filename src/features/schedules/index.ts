@@ -1,4 +1,5 @@
 import { defineFeature } from "../../contracts/feature.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { cli } from "./cli.ts";
 import { keepTime, lookAhead } from "./clock.ts";
 import { conclude } from "./conclude.ts";
@@ -27,6 +28,7 @@ export const schedules = defineFeature({
     return {
       tools: tools(host),
       forbids,
+      inUse: () => hasRows(host.store, "schedules"),
       routes: routes(host),
       service: (signal) => keepTime(host, onUse, signal),
       async read(input, turn) {

@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { defineFeature } from "../../contracts/feature.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { Skills } from "./api.ts";
 import { cli } from "./cli.ts";
 import { migrations } from "./records.ts";
@@ -19,6 +22,10 @@ export const skills = defineFeature({
     );
     return {
       tools: [skillRead(host, library), skillList(host, library), skillSearch(host), skillInstall(host), skillDraft],
+      inUse: async () =>
+        Object.values(host.config.agents).some(({ skills }) => skills.length > 0) ||
+        existsSync(join(host.home, "skills")) ||
+        hasRows(host.store, "skill_switches"),
       routes: routes(host, library),
       // So that a broken skill is in the log before anyone needs it.
       async service() {

@@ -1,6 +1,7 @@
 import { StoreUnavailableError } from "../../contracts/errors.ts";
 import { defineFeature } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { MINUTE, sleep } from "../../kit/time.ts";
 import { cli } from "./cli.ts";
@@ -23,6 +24,7 @@ export const tasks = defineFeature({
   erasePerson,
   setup: (host) => ({
     tools: tools(host),
+    inUse: () => hasRows(host.store, "tasks"),
     routes: routes(host),
     service: (signal) => patrol(host, signal),
     // A task that was moved while paw was down has its errand resume before the dispatcher can stop it.

@@ -1,4 +1,5 @@
 import { defineFeature } from "../../contracts/feature.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { Budget } from "./budget.ts";
 import { Calendar } from "./calendar.ts";
 import { priceWarnings } from "./notices.ts";
@@ -33,6 +34,7 @@ export const usage = defineFeature({
           },
         },
       ],
+      inUse: () => hasRows(host.store, "usage_calls"),
       routes: [
         {
           method: "GET",

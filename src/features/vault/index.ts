@@ -3,6 +3,7 @@ import { HttpError } from "../../contracts/errors.ts";
 import { defineFeature } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
 import { type HttpRoute, readBody } from "../../contracts/http.ts";
+import { hasRows } from "../../contracts/store.ts";
 import { API_OWNER } from "../access/api.ts";
 import { cli } from "./cli.ts";
 import { VaultInputError, VaultKeyError } from "./errors.ts";
@@ -25,6 +26,7 @@ export const vault = defineFeature({
     return {
       context: async ({ caller }) => (caller.role === "owner" ? watch.prompt : undefined),
       service: (signal) => watch.poll(signal),
+      inUse: () => hasRows(host.store, "secrets"),
       routes: routes(host, watch),
     };
   },

@@ -11,6 +11,7 @@ import { Feed } from "../ui/feed.ts";
 import { Icon } from "../ui/icon.tsx";
 import { LazyPage } from "./lazy-page.tsx";
 import { addressOf, useMenu } from "./menu.ts";
+import { Directory, MORE, Navigation } from "./navigation.tsx";
 
 export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void }): VNode {
   const feed = useMemo(() => new Feed(), []);
@@ -18,10 +19,12 @@ export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void
   useEffect(() => feed.connect(client), [feed, client]);
   useEffect(() => feed.listen(status.refresh), [feed]);
 
-  const menu = useMenu(client, feed);
+  const menu = useMenu({ client, feed });
   const [address, setAddress] = useState(location.hash);
   // What follows a page's address and a slash is for that page to read.
-  const page = menu.find((entry) => `${address}/`.startsWith(`${addressOf(entry)}/`)) ?? pages[0];
+  const named = menu.all.find((entry) => `${address}/`.startsWith(`${addressOf(entry)}/`));
+  const page = address === addressOf(MORE) ? undefined : (named ?? pages[0]);
+  const { title } = page ?? MORE;
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => {
     function navigate(): void {
@@ -34,8 +37,8 @@ export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void
 
   const [tone, verdict] = overall(status);
   useEffect(() => {
-    document.title = `${tone === "bad" ? verdict : page.title} · paw`;
-  }, [page, tone, verdict]);
+    document.title = `${tone === "bad" ? verdict : title} · paw`;
+  }, [title, tone, verdict]);
 
   const summaries = page === pages[0] ? pages.filter(({ summary }) => summary) : [];
   return (
@@ -46,18 +49,11 @@ export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void
           <strong>paw</strong>
           <span class="detail">{status.data?.version}</span>
         </header>
-        <nav aria-label="Pages">
-          {menu.map((entry) => (
-            <a key={addressOf(entry)} href={addressOf(entry)} aria-current={entry === page && "page"}>
-              <Icon path={entry.icon} />
-              {entry.title}
-            </a>
-          ))}
-        </nav>
+        <Navigation menu={menu} current={page} />
         <main>
           <header class="page-header">
             <h1 ref={heading} tabIndex={-1}>
-              {page.title}
+              {title}
             </h1>
             <span role="status">
               <Badge tone={tone}>{verdict}</Badge>
@@ -67,7 +63,7 @@ export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void
           {summaries.map((entry) => (
             <LazyPage key={entry.title} page={entry} part="Summary" />
           ))}
-          <LazyPage key={addressOf(page)} page={page} part="Page" />
+          {page ? <LazyPage key={addressOf(page)} page={page} part="Page" /> : <Directory menu={menu} />}
         </main>
         <footer>
           <button type="button" onClick={onSignOut}>

@@ -1,10 +1,20 @@
 import type { FunctionComponent } from "preact";
 
+export const GROUPS = ["Work", "Assistant", "System"] as const;
+
+export type Group = (typeof GROUPS)[number];
+
 export interface Page {
   /** Its heading and its name in the menu. In lower case, also its address: `#/access`. */
   title: string;
+  /** Without one it is at the top of the menu, and in a phone's bar, which has room for four. */
+  group?: Group;
+  /** What it is for, in a few words. */
+  about: string;
   /** A path for `Icon`. */
   icon: string;
+  /** It is in the menu only while this feature's `inUse` holds. More always leads to it. */
+  feature?: string;
   load(): Promise<PageModule>;
   /** Show the module's `Summary` at the top of the first page. */
   summary?: true;
@@ -12,10 +22,10 @@ export interface Page {
   id?: string;
 }
 
-/** Pages that share one module. `path` lists them as `{id, title}`, and is read again when `feature` changes. */
-export interface Listed extends Pick<Page, "icon" | "load"> {
+/** Pages that share one module. `path` lists them as `{id, title}`, and is read again when that feature changes. */
+export interface Listed extends Pick<Page, "group" | "about" | "icon" | "load"> {
   path: string;
-  feature: string;
+  changesWith: string;
 }
 
 export interface PageModule {

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { ANN, BOB, OWNER, startChat } from "../../support/chat.ts";
 import { MODEL_KEY } from "../../support/model.ts";
 import { range, until } from "../../support/util.ts";
-import { accessibilityFaults, button, PHONE, shows, useChromium } from "../../web/browser.ts";
+import { accessibilityFaults, button, goTo, PHONE, shows, useChromium } from "../../web/browser.ts";
 
 const visit = useChromium();
 const owner = `telegram:${OWNER}`;
@@ -87,7 +87,7 @@ it("records access changes from both sides, and serves the command line with no 
 
 async function openAudit(paw, options = {}) {
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
-  await page.getByRole("navigation").getByRole("link", { name: "Audit" }).click();
+  await goTo(page, "Audit");
   return page;
 }
 

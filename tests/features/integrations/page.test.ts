@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { textOf } from "../../../src/web/ui/values.tsx";
 import { until } from "../../support/util.ts";
-import { accessibilityFaults, button, PHONE, shows, useChromium } from "../../web/browser.ts";
+import { accessibilityFaults, button, goTo, PHONE, shows, useChromium } from "../../web/browser.ts";
 import { markdown, startDirectories } from "../skills/rig.ts";
 import { createDesk, credential, field, storage, widget } from "./rig.ts";
 
@@ -11,7 +11,7 @@ const MARKUP = "<img src=x onerror=alert(1)>";
 async function open({ paw }, options = {}) {
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
   page.on("dialog", (dialog) => dialog.accept());
-  await page.getByRole("link", { name: "Skills" }).click();
+  await goTo(page, "Skills");
   await shows(page, "Add a skill");
   return page;
 }
@@ -112,7 +112,7 @@ it.each([
   expect(await page.locator("main").evaluate((node) => node.scrollWidth - node.clientWidth)).toBe(0);
   expect(await accessibilityFaults(page)).toEqual([]);
 
-  await page.getByRole("link", { name: "Pipeline" }).click();
+  await goTo(page, "Pipeline");
   await page.reload();
   await shows(page.getByRole("table", { name: "deals" }), MARKUP);
   expect(await accessibilityFaults(page)).toEqual([]);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
 import { range, until } from "../../support/util.ts";
-import { accessibilityFaults, button, PHONE, shows, useChromium } from "../../web/browser.ts";
+import { accessibilityFaults, button, goTo, PHONE, shows, useChromium } from "../../web/browser.ts";
 import { ANN, GUEST, start } from "./rig.ts";
 
 const visit = useChromium();
@@ -10,7 +10,7 @@ const card = (page, name) => page.getByRole("region", { name });
 
 async function openUsage(paw, options = {}) {
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
-  await page.getByRole("navigation").getByRole("link", { name: "Usage" }).click();
+  await goTo(page, "Usage");
   await card(page, "Daily limits").waitFor();
   return page;
 }
@@ -64,7 +64,7 @@ it.each([
 
   expect(await accessibilityFaults(page)).toEqual([]);
   expect(await page.getByRole("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
-  await page.getByRole("navigation").getByRole("link", { name: "Overview" }).click();
+  await goTo(page, "Today");
   await card(page, "Channels").waitFor();
   await shows(page, "A daily limit is reached.");
 });

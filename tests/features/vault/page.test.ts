@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Paw } from "../../support/paw.ts";
 import { until } from "../../support/util.ts";
-import { accessibilityFaults, button, PHONE, shows, useChromium } from "../../web/browser.ts";
+import { accessibilityFaults, button, goTo, PHONE, shows, useChromium } from "../../web/browser.ts";
 
 const visit = useChromium();
 
 it("stores, replaces and removes a secret without showing it again, and reports a lost key", async () => {
   const paw = await Paw.start();
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]));
-  await page.getByRole("navigation").getByRole("link", { name: "Secrets" }).click();
+  await goTo(page, "Secrets");
   await shows(page, "None yet");
   const field = (name) => page.getByLabel(name, { exact: true });
   await field("Name").fill("GITHUB_TOKEN");
