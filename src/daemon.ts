@@ -149,6 +149,7 @@ async function assemble(
     emit: (event) => bus.emit(event),
     onEvent: (listener) => bus.on("event", listener),
     commands: () => registry.commands,
+    routes: () => registry.features.flatMap(({ routes = [] }) => routes),
     unusedFeatures: () => registry.unused(),
     mailbox: (name) => channel(name).mailbox,
     download: (name, ...file) => channel(name).download(...file),
@@ -172,7 +173,7 @@ async function assemble(
 
   const server = await startServer({
     server: config.server,
-    routes: registry.features.flatMap(({ routes = [] }) => routes),
+    routes: host.routes(),
     isOwner: async (token) => tokens.some((own) => own.matches(token)) || registry.authenticate(token),
     hook: (name, call) => channel(name).hook(call),
     redact: (text) => redactor.redact(text),

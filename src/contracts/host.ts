@@ -5,6 +5,7 @@ import type { Configured, Environment, Settings } from "./config.ts";
 import type { Order } from "./errand.ts";
 import type { Health, Status, SystemEvent, TimedEvent } from "./events.ts";
 import type { HistoryReaders } from "./history.ts";
+import type { HttpRoute } from "./http.ts";
 import type { Log } from "./log.ts";
 import type { Mailbox } from "./mailbox.ts";
 import type { Attachment, Caller, OutboundMessage } from "./message.ts";
@@ -40,6 +41,7 @@ export interface Host<S extends Settings = Settings> {
   /** Inside a transaction, pass it. */
   status(reader?: Reader): Promise<Status>;
   commands(): ChatCommand[];
+  routes(): HttpRoute[];
   /** The names of the features whose `inUse` is false. */
   unusedFeatures(): Promise<string[]>;
   /** Every tool, whoever may use it. */

@@ -1,6 +1,7 @@
 import type { ZodType } from "zod";
 import { describeIssues } from "../kit/parse.ts";
 import { HttpError } from "./errors.ts";
+import type { Peer, Receiver } from "./socket.ts";
 
 export interface HttpRoute {
   method: "GET" | "POST" | "DELETE";
@@ -9,6 +10,8 @@ export interface HttpRoute {
   /** "owner" needs the token and paw's own Host and Origin; "same-origin" only the last two; "public" nothing. */
   access: "owner" | "same-origin" | "public";
   handle(call: HttpCall): Response | Promise<Response>;
+  /** Makes it a WebSocket too. The token is checked again while it is open, and it outlives a reload. */
+  connect?(peer: Peer): Promise<Receiver>;
 }
 
 export interface HttpCall {

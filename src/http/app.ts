@@ -8,6 +8,7 @@ import { bearerToken, type HttpRoute } from "../contracts/http.ts";
 import type { Log } from "../contracts/log.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { readAtMost, TooLargeError } from "../kit/response.ts";
+import { SECOND } from "../kit/time.ts";
 import { clientAddress, isOwnHost, isOwnOrigin } from "./origin.ts";
 
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -33,21 +34,23 @@ export function createApp(options: AppOptions): RequestListener {
   for (const route of options.routes) {
     app.on(route.method, route.path, async (exchange) => {
       await authorise(options, route, exchange.req.raw);
-      return route.handle({
+      const response = await route.handle({
         request: await buffered(exchange),
         params: exchange.req.param(),
         address: addressOf(exchange),
       });
+      return droppedIfStalled(exchange, response);
     });
   }
-  app.all("/hooks/:channel/*", async (exchange) =>
-    options.hook(exchange.req.param("channel"), {
+  app.all("/hooks/:channel/*", async (exchange) => {
+    const response = await options.hook(exchange.req.param("channel"), {
       request: await buffered(exchange),
       path: exchange.req.path.replace(/^\/hooks\/[^/]+/, ""),
       address: addressOf(exchange),
       sameOrigin: isOwnOrigin(server, exchange.req.raw.headers),
-    }),
-  );
+    });
+    return droppedIfStalled(exchange, response);
+  });
   app.notFound(() => errorResponse(options, new HttpError(404, "Not found.")));
   app.onError((error) => errorResponse(options, error));
 
@@ -58,7 +61,11 @@ export function createApp(options: AppOptions): RequestListener {
   };
 }
 
-async function authorise({ server, isOwner }: AppOptions, { access }: HttpRoute, request: Request): Promise<void> {
+export async function authorise(
+  { server, isOwner }: AppOptions,
+  { access }: HttpRoute,
+  request: Request,
+): Promise<void> {
   if (access === "public") return;
   if (!isOwnHost(server, request.headers.get("host"))) {
     throw new HttpError(403, "paw does not know this host name. If it is yours, set public_url under [server].");
@@ -69,6 +76,12 @@ async function authorise({ server, isOwner }: AppOptions, { access }: HttpRoute,
   if (token === undefined || !(await isOwner(token))) {
     throw new HttpError(401, "Send the server's token in the header Authorization: Bearer TOKEN.");
   }
+}
+
+/** An event stream writes every 20 s, so a link on which nothing moves for longer has a client that does not read. */
+function droppedIfStalled({ env }: Exchange, response: Response): Response {
+  if (response.headers.get("content-type") === "text/event-stream") env.outgoing.setTimeout(45 * SECOND);
+  return response;
 }
 
 /** The request with its whole body in memory, so that no handler can be made to read without end. */
@@ -88,7 +101,7 @@ async function readBody(incoming: IncomingMessage): Promise<Uint8Array<ArrayBuff
   }
 }
 
-function errorResponse({ redact, log }: AppOptions, error: unknown): Response {
+export function errorResponse({ redact, log }: AppOptions, error: unknown): Response {
   if (error instanceof HttpError) {
     const headers: HeadersInit = error.status === 401 ? { "www-authenticate": "Bearer" } : {};
     return Response.json({ error: redact(error.message) }, { status: error.status, headers });

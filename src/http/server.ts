@@ -5,6 +5,9 @@ import { CommandError } from "../contracts/errors.ts";
 import { errorCode, errorMessage } from "../kit/errors.ts";
 import { atMost, SECOND } from "../kit/time.ts";
 import type { AppOptions } from "./app.ts";
+import { acceptUpgrades, SocketAwareRequest } from "./upgrades.ts";
+
+const TIMEOUTS = { requestTimeout: 60 * SECOND, keepAliveTimeout: 65 * SECOND };
 
 export interface HttpServer {
   close(): Promise<void>;
@@ -13,7 +16,7 @@ export interface HttpServer {
 /** Listens at once. The router and the web's Request and Response classes load with the first request. */
 export async function startServer(options: AppOptions): Promise<HttpServer> {
   let app: Promise<RequestListener> | undefined;
-  const server = createServer({ requestTimeout: 60 * SECOND, keepAliveTimeout: 65 * SECOND }, (request, response) => {
+  const server = createServer({ ...TIMEOUTS, IncomingMessage: SocketAwareRequest }, (request, response) => {
     app ??= import("./app.ts").then(({ createApp }) => createApp(options));
     app.then(
       (listener) => listener(request, response),
@@ -23,14 +26,17 @@ export async function startServer(options: AppOptions): Promise<HttpServer> {
       },
     );
   });
+  const sockets = acceptUpgrades(server, () => options);
   await once(server.listen(options.server.port, options.server.host), "listening").catch((error) => {
     throw new CommandError(listenFailure(options.server, error));
   });
   return {
     async close() {
+      sockets.goodbye();
       // Event streams never end by themselves, so ordinary requests get only a moment to finish.
       await atMost(SECOND / 4, new Promise((closed) => server.close(closed)));
       server.closeAllConnections();
+      sockets.terminate();
     },
   };
 }

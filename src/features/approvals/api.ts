@@ -1,2 +1,4 @@
+export { decide } from "./decide.ts";
 export { hasLevel } from "./levels.ts";
+export { listApprovals } from "./records.ts";
 export { askOwner } from "./request.ts";

@@ -19,7 +19,11 @@ export interface Call {
 }
 
 /** Calls paw as someone: the dashboard's owner or a widget's visitor. */
-export type Client = (path: string, call: Call) => Promise<Response>;
+export interface Client {
+  (path: string, call: Call): Promise<Response>;
+  /** The owner's, with which the feed opens its socket. */
+  token?: string;
+}
 
 export async function request(url: string, { body, method, signal }: Call, token?: string): Promise<Response> {
   const response = await fetch(url, {

@@ -1,5 +1,5 @@
 import { render, type VNode } from "preact";
-import { useCallback, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type Client, explain, hasStatus, json, Refusal, request } from "../client/request.ts";
 import { saved } from "../client/saved.ts";
 import { Loading } from "../ui/components.tsx";
@@ -44,14 +44,14 @@ function App(): VNode {
     return () => removeEventListener("hashchange", redeemLink);
   }, []);
 
-  const client = useCallback<Client>(
-    (path, call) =>
+  const client = useMemo(() => {
+    const send: Client = (path, call) =>
       request(path, call, token).catch((error: unknown) => {
         if (hasStatus(error, 401)) forget("This browser was signed out.");
         throw error;
-      }),
-    [token],
-  );
+      });
+    return Object.assign(send, { token });
+  }, [token]);
 
   async function signOut(): Promise<void> {
     const reason = await json(client, "/api/v1/sign-out", { body: {} }).then(
