@@ -1,12 +1,6 @@
 import type { Catalog } from "../src/contracts/catalog.ts";
-import { packagePath } from "../src/kit/package.ts";
 import type { LoadedConfig } from "./load.ts";
-import { CONFIG_NAME } from "./locate.ts";
-
-/** The file to edit. The one that ships with paw is replaced by an upgrade, so the advice is to make one's own. */
-function fileToEdit({ file, home }: LoadedConfig): string {
-  return file === packagePath(CONFIG_NAME) ? `${home}/${CONFIG_NAME}` : file;
-}
+import { fileToEdit } from "./locate.ts";
 
 /** How to connect a model, in Markdown. A key in the environment is never used unasked, since that costs money. */
 export function modelHint(loaded: LoadedConfig, { providers }: Catalog): string {
@@ -17,7 +11,7 @@ export function modelHint(loaded: LoadedConfig, { providers }: Catalog): string 
     ? `Your ${found.type} key was found. To use it,`
     : `To connect a model, set a provider's key such as \`${kind?.keyVariables[0]}\`, then`;
   const example = `[agents.default]\nmodel = "${kind?.type}/${kind?.exampleModel ?? "MODEL"}"`;
-  return `${first} put this in \`${fileToEdit(loaded)}\` and restart:\n\n\`\`\`toml\n${example}\n\`\`\``;
+  return `${first} put this in \`${fileToEdit(loaded.file, loaded.home)}\` and run \`paw reload\`:\n\n\`\`\`toml\n${example}\n\`\`\``;
 }
 
 /** How to connect a first chat platform, if there is none. */

@@ -35,6 +35,10 @@ export interface LoadOptions {
   storeOnly?: boolean;
   /** Secret values for the `${NAME}`s that nothing else sets. */
   stored?: ReadonlyMap<string, string>;
+  /** Read in place of the file, to check an edit before it is written. */
+  text?: string;
+  /** One that is in use, and learns this config's secrets too. */
+  redactor?: Redactor;
 }
 
 export class ConfigError extends CommandError {
@@ -51,7 +55,7 @@ export class ConfigError extends CommandError {
 export function loadConfig(catalog: Catalog, options: LoadOptions): LoadedConfig {
   const { file: flag, env, offline = false, stored = new Map<string, string>() } = options;
   const home = homeOf(env);
-  const source = new Source(configFileOf(flag, env));
+  const source = new Source(configFileOf(flag, env), options.text);
   const variables = new Variables(env, home, stored);
   const checker = new Checker();
   const keys = {
@@ -80,7 +84,7 @@ export function loadConfig(catalog: Catalog, options: LoadOptions): LoadedConfig
     if (config) check?.(config, { home, toolNames, report: (path, message) => checker.report(path, message) });
   }
   const warnings = ignored.map((problem) => source.describe(problem));
-  const redactor = new Redactor();
+  const { redactor = new Redactor() } = options;
   const secrets = [...variables.secrets, ...stored.values(), ...secretsIn(config), ...proxyPasswords(env)];
   for (const secret of secrets) redactor.add(secret);
   if (config && checker.problems.length === 0) {

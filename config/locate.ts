@@ -29,3 +29,7 @@ export function configFileOf(flag: string | undefined, env: NodeJS.ProcessEnv): 
   const inHome = join(homeOf(env), CONFIG_NAME);
   return existsSync(inHome) ? inHome : packagePath(CONFIG_NAME);
 }
+
+/** The config that ships with paw is replaced by an upgrade, so edits go to one in the home. */
+export const fileToEdit = (file: string, home: string): string =>
+  file === packagePath(CONFIG_NAME) ? join(home, CONFIG_NAME) : file;

@@ -15,23 +15,25 @@ export interface Problem {
 /** A config file's text and what it parses to. */
 export class Source {
   readonly table: Record<string, unknown>;
-  readonly #text: string;
 
-  constructor(readonly file: string) {
-    this.#text = read(file);
+  constructor(
+    readonly file: string,
+    readonly text = readConfigText(file),
+  ) {
     try {
-      this.table = parseToml(this.#text);
+      if (Buffer.byteLength(text) > MAX_CONFIG_BYTES) throw new Error("1: the config is larger than 1 MiB.");
+      this.table = parseToml(text);
     } catch (error) {
       throw new CommandError(`${file}:${errorMessage(error)}`, EXIT.config);
     }
   }
 
   describe({ path, message }: Problem): string {
-    return `${this.file}:${lineOf(this.#text, path)}: ${keyName(path)} ${message}`;
+    return `${this.file}:${lineOf(this.text, path)}: ${keyName(path)} ${message}`;
   }
 }
 
-function read(file: string): string {
+export function readConfigText(file: string): string {
   try {
     const bytes = readFileSync(file);
     if (bytes.length > MAX_CONFIG_BYTES) throw new Error("it is larger than 1 MiB");

@@ -43,6 +43,7 @@ import { outsideAgents } from "./features/outside-agents/index.ts";
 import { policy } from "./features/policy/index.ts";
 import { preferences } from "./features/preferences/index.ts";
 import { projects } from "./features/projects/index.ts";
+import { reload } from "./features/reload/index.ts";
 import { schedules } from "./features/schedules/index.ts";
 import { signIn } from "./features/sign-in/index.ts";
 import { skills } from "./features/skills/index.ts";
@@ -106,6 +107,7 @@ export const catalog: Catalog = {
     approvals,
     audit,
     api,
+    reload,
     signIn,
     dashboard,
     systemd,

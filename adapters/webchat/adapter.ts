@@ -5,12 +5,14 @@ import { forOrigins } from "./origins.ts";
 import { Reception } from "./reception.ts";
 import { Visitors } from "./visitors.ts";
 
-export const createWebchat = (origins: string[], context: AdapterContext): Adapter<null> => ({
-  ...deliveredByMailbox,
-  async run() {
-    const reception = new Reception(await Visitors.load(context), context);
-    context.serve(forOrigins(origins, context, (call) => reception.answer(call)));
-    context.health("connected", origins.length > 0 ? origins.join(", ") : "List your site in origins to embed it.");
-    await untilAborted(context.signal);
-  },
-});
+export async function createWebchat(origins: string[], context: AdapterContext): Promise<Adapter<null>> {
+  const reception = new Reception(await Visitors.load(context), context);
+  context.serve(forOrigins(origins, context, (call) => reception.answer(call)));
+  return {
+    ...deliveredByMailbox,
+    run() {
+      context.health("connected", origins.length > 0 ? origins.join(", ") : "List your site in origins to embed it.");
+      return untilAborted(context.signal);
+    },
+  };
+}

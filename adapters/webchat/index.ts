@@ -12,6 +12,7 @@ const origin = httpUrl
 
 export const webchat = defineAdapter({
   type: "webchat",
+  servesHooks: true,
   settings: { origins: z.array(origin).default([]) },
   defaults: { access: "open" },
   load: async ({ origins }, context) => (await import("./adapter.ts")).createWebchat(origins, context),

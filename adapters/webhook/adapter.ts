@@ -29,10 +29,10 @@ export function createWebhook(token: Secret, replyUrl: Secret | undefined, conte
     return response;
   }
 
+  context.serve(answer);
   return {
     limits: { pace: [], resendSafeMs: DAY },
     run() {
-      context.serve(answer);
       context.health("connected", READY);
       return untilAborted(context.signal);
     },

@@ -9,6 +9,7 @@ const secretUrl = secret.refine(
 
 export const webhook = defineAdapter({
   type: "webhook",
+  servesHooks: true,
   settings: { token: secret, reply_url: secretUrl.optional() },
   // The token is the gate.
   defaults: { access: "open" },

@@ -3,6 +3,7 @@ import { httpUrl, id, secret } from "../../src/contracts/settings.ts";
 
 export const whatsapp = defineAdapter({
   type: "whatsapp",
+  servesHooks: true,
   settings: {
     token: secret,
     phone_number_id: id.refine(

@@ -1,6 +1,6 @@
 import type { MessageBus } from "../bus/message-bus.ts";
 import { openTurn } from "../bus/open-turn.ts";
-import { findCommand, mayUse } from "../contracts/command.ts";
+import { type ChatCommand, findCommand, mayUse } from "../contracts/command.ts";
 import type { Config } from "../contracts/config.ts";
 import { StoreUnavailableError } from "../contracts/errors.ts";
 import type { Admission } from "../contracts/feature.ts";
@@ -52,11 +52,21 @@ export class Intake {
   #waiting = { count: 0, countedAt: 0 };
 
   constructor(
-    private readonly config: Config,
+    private config: Config,
     private readonly store: Store,
     private readonly bus: MessageBus,
-    private readonly registry: Registry,
+    private registry: Registry,
   ) {}
+
+  get commands(): ChatCommand[] {
+    return this.registry.commands;
+  }
+
+  /** Messages that arrive from now on are judged by these. */
+  follow(config: Config, registry: Registry): void {
+    this.config = config;
+    this.registry = registry;
+  }
 
   /** Resolves after the commit to each message's id, which for a repeat is the id it got the first time. */
   async accept(messages: InboundMessage[], alongside?: (tx: Tx) => Promise<void>): Promise<string[]> {

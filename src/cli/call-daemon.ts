@@ -1,18 +1,34 @@
+import { RELOAD_PATH } from "../contracts/config.ts";
 import { CommandError } from "../contracts/errors.ts";
 import { readContact } from "../http/credentials.ts";
+import { errorMessage } from "../kit/errors.ts";
 import { isRecord } from "../kit/parse.ts";
 import { SECOND } from "../kit/time.ts";
 
+class NotRunningError extends CommandError {}
+
+/** After an edit of the config. Resolves to a line that says what came of it. */
+export const reloadDaemon = (home: string): Promise<string> =>
+  callDaemon(home, RELOAD_PATH, {}).then(
+    () => "The running paw has applied it.",
+    (error) =>
+      error instanceof NotRunningError
+        ? "It applies when paw starts."
+        : `The running paw has not applied it: ${errorMessage(error)}`,
+  );
+
 /** An owner's route of the daemon that runs on this home: a GET, or with a body a POST. */
 export async function callDaemon(home: string, path: string, body?: object): Promise<unknown> {
-  const notRunning = new CommandError(`paw is not running on ${home}. Start it with \`paw start\`, or set PAW_HOME.`);
+  const notRunning = new NotRunningError(
+    `paw is not running on ${home}. Start it with \`paw start\`, or set PAW_HOME.`,
+  );
   const contact = readContact(home);
   if (!contact) throw notRunning;
   const response = await fetch(contact.url + path, {
     method: body ? "POST" : "GET",
     headers: { authorization: `Bearer ${contact.token}`, "content-type": "application/json" },
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(10 * SECOND),
+    signal: AbortSignal.timeout(30 * SECOND),
   }).catch((error) => {
     throw error?.name === "TimeoutError" ? new CommandError(`paw does not answer at ${contact.url}.`) : notRunning;
   });

@@ -1,3 +1,4 @@
+import { editConfig } from "../../config/edit.ts";
 import { createHome } from "../../config/locate.ts";
 import { Eraser } from "../bus/eraser.ts";
 import { MessageBus } from "../bus/message-bus.ts";
@@ -6,8 +7,8 @@ import type { CliCommand, CliContext, Printed } from "../contracts/feature.ts";
 import { createLogs } from "../daemon/log.ts";
 import { Lanes } from "../store/lanes.ts";
 import { openDatabase } from "../store/open.ts";
-import { callDaemon } from "./call-daemon.ts";
-import { loadFullConfig } from "./full-config.ts";
+import { callDaemon, reloadDaemon } from "./call-daemon.ts";
+import { configTarget, loadFullConfig } from "./full-config.ts";
 
 /** A feature's command works on the store itself, so it needs no daemon and does not mind one. */
 export async function runFeatureCommand(
@@ -33,6 +34,10 @@ export async function runFeatureCommand(
       store,
       nudge: async (path) => void (await callDaemon(home, path).catch(() => {})),
       callDaemon: (...request) => callDaemon(home, ...request),
+      async editConfig(edits) {
+        await editConfig(configTarget(catalog, { ...options, storeOnly: false, store }), edits);
+        return reloadDaemon(home);
+      },
       send: (tx, message) => bus.publishOutbound(tx, message),
       redact: (text) => redactor.redact(text),
       erasePerson: (tx, user) => new Eraser(bus, catalog.features).person(tx, user),

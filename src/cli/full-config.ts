@@ -1,13 +1,26 @@
 import { existsSync } from "node:fs";
+import type { ConfigTarget } from "../../config/edit.ts";
 import { ConfigError, type LoadedConfig, type LoadOptions, loadConfig } from "../../config/load.ts";
+import { configFileOf, fileToEdit, homeOf } from "../../config/locate.ts";
 import type { Catalog } from "../contracts/catalog.ts";
+import type { Database } from "../store/database.ts";
 import { openDatabase, sqliteFile } from "../store/open.ts";
 
+export interface FullOptions extends LoadOptions {
+  contactNothing?: boolean;
+  /** One that is open already. */
+  store?: Database;
+}
+
+/** The config that these options name, for `editConfig`. An edit is checked as they would load it. */
+export function configTarget(catalog: Catalog, options: FullOptions): ConfigTarget {
+  const file = configFileOf(options.file, options.env);
+  const edited = fileToEdit(file, homeOf(options.env));
+  return { file, fileToEdit: edited, check: (text) => loadFullConfig(catalog, { ...options, file: edited, text }) };
+}
+
 /** `loadConfig`, with the features asked for any `${NAME}` that is unset. Only then is the store opened. */
-export async function loadFullConfig(
-  catalog: Catalog,
-  options: LoadOptions & { contactNothing?: boolean },
-): Promise<LoadedConfig> {
+export async function loadFullConfig(catalog: Catalog, options: FullOptions): Promise<LoadedConfig> {
   try {
     return loadConfig(catalog, options);
   } catch (error) {
@@ -22,14 +35,14 @@ export async function loadFullConfig(
     }
 
     const stored = new Map<string, string>();
-    const store = await openDatabase({ home, url, features: catalog.features });
+    const store = options.store ?? (await openDatabase({ home, url, features: catalog.features }));
     try {
       for (const { variables } of catalog.features) {
         const found = await variables?.(error.unset, { home, environment, store });
         for (const [name, value] of found ?? []) stored.set(name, value);
       }
     } finally {
-      await store.close();
+      if (store !== options.store) await store.close();
     }
     return loadConfig(catalog, { ...options, stored });
   }

@@ -2,12 +2,9 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import type { Catalog } from "../contracts/catalog.ts";
 import { CommandError, EXIT, StoreUnavailableError } from "../contracts/errors.ts";
-import type { Printed } from "../contracts/feature.ts";
 import { errorMessage } from "../kit/errors.ts";
-import { checkConfig } from "./config-check.ts";
-import { runFeatureCommand } from "./feature-command.ts";
+import { type CoreCommand, coreCommands } from "./commands.ts";
 import { start } from "./start.ts";
-import { status } from "./status.ts";
 
 interface Flags {
   config?: string;
@@ -36,33 +33,28 @@ function program(catalog: Catalog): Command {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  const printing = (
-    usage: string,
-    description: string,
-    run: (flags: Flags, args: string[]) => Promise<Printed>,
-  ): Command => {
-    const command = define(root, usage, description).option("--json", "print JSON");
-    return command.action(async () => {
-      const flags = command.optsWithGlobals<Flags>();
-      const { text, data } = await run(flags, command.args);
-      process.stdout.write(`${flags.json ? JSON.stringify(data, null, 2) : text}\n`);
-    });
-  };
-
   define(root, "start", "Run the daemon in the foreground").action(() => start(catalog, root.opts<Flags>().config));
-  printing("status", "Show the running daemon's health and queues", status);
-  printing("config check", "Check the config and print it, with secrets masked", async (flags) =>
-    checkConfig(catalog, flags.config),
-  );
-  for (const command of catalog.features.flatMap(({ cli = [] }) => cli)) {
-    const defined = printing(command.usage, command.description, (flags, args) =>
-      runFeatureCommand(catalog, command, { file: flags.config, flags, args }),
+  const ofFeatures = catalog.features
+    .flatMap(({ cli = [] }) => cli)
+    .map(
+      (command): CoreCommand => ({
+        ...command,
+        run: async (invocation) =>
+          (await import("./feature-command.ts")).runFeatureCommand(catalog, command, invocation),
+      }),
     );
-    for (const [flag, description] of Object.entries(command.flags ?? {})) {
+  for (const { usage, description, flags = {}, run } of [...coreCommands, ...ofFeatures]) {
+    const command = define(root, usage, description).option("--json", "print JSON");
+    for (const [flag, meaning] of Object.entries(flags)) {
       // Commander's own lists would swallow the arguments that follow the flag.
-      if (flag.endsWith(">...")) defined.option(flag.slice(0, -3), description, collect);
-      else defined.option(flag, description);
+      if (flag.endsWith(">...")) command.option(flag.slice(0, -3), meaning, collect);
+      else command.option(flag, meaning);
     }
+    command.action(async () => {
+      const given = command.optsWithGlobals<Flags>();
+      const printed = await run({ catalog, file: given.config, args: command.args, flags: given });
+      if (printed) process.stdout.write(`${given.json ? JSON.stringify(printed.data, null, 2) : printed.text}\n`);
+    });
   }
   return root;
 }

@@ -5,7 +5,7 @@ import { version } from "../../package.json";
 import type { Catalog } from "../contracts/catalog.ts";
 import { CommandError, EXIT } from "../contracts/errors.ts";
 import { createLogs } from "../daemon/log.ts";
-import { startDaemon } from "../daemon.ts";
+import { type Daemon, startDaemon } from "../daemon.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { atMost, deferred, SECOND } from "../kit/time.ts";
 import { loadFullConfig } from "./full-config.ts";
@@ -22,7 +22,8 @@ export async function start(catalog: Catalog, file: string | undefined): Promise
 
   const signalled = deferred();
   process.on("SIGTERM", signalled.resolve).on("SIGINT", signalled.resolve);
-  process.on("SIGHUP", () => log.warn("the config is read at start only. Restart paw to apply a change"));
+  const started = deferred<Daemon>();
+  process.on("SIGHUP", () => void started.promise.then((daemon) => daemon.reload()));
   // Node's own reports would print errors without redacting them.
   const described = (error: unknown): string => (error instanceof Error && error.stack) || errorMessage(error);
   process.on("unhandledRejection", (error) => log.error(`unhandled: ${described(error)}`));
@@ -32,9 +33,10 @@ export async function start(catalog: Catalog, file: string | undefined): Promise
   });
 
   createHome(loaded.home);
-  const daemon = await startDaemon(catalog, loaded, logs).catch((error) => {
+  const daemon = await startDaemon({ catalog, loaded, file, logs }).catch((error) => {
     throw new CommandError(loaded.redactor.redact(errorMessage(error)));
   });
+  started.resolve(daemon);
   process.stdout.write(banner(catalog, loaded, await daemon.hints().catch(() => [])));
   await signalled.promise;
   log.info("stopping");

@@ -23,6 +23,8 @@ export interface AdapterDefinition<S extends Shape = Shape> {
    * with the fix, when they are surely wrong. Call it through `probe`.
    */
   probe?(settings: Values<S>, context: ProbeContext): Promise<Identity>;
+  /** Its `load` calls `context.serve`. In a cluster every node then loads it, though only one runs it. */
+  servesHooks?: true;
   /** Contacts nothing. Each restart of the channel gets a new adapter and a new context. */
   load(settings: Values<S>, context: AdapterContext): Promise<Adapter>;
 }
@@ -53,7 +55,7 @@ export interface Adapter<Part = unknown> {
   typing?(to: Address, signal: AbortSignal): Promise<void>;
   /** The private chat with a user, where its id is not simply theirs. */
   directChat?(user: string, signal: AbortSignal): Promise<string>;
-  /** The bytes of an inbound attachment. The caller stops reading at its size limit. */
+  /** The bytes of an inbound attachment. The caller stops reading at its size limit. It must work without `run`. */
   download?(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
 }
 
@@ -111,7 +113,7 @@ export interface AdapterContext {
   health(state: "connected" | "degraded", detail?: string): void;
   /** Makes a dead letter of a delivery that the platform took and later gave up on. False when the id is unknown. */
   undelivered(deliveryId: string, why: string): Promise<boolean>;
-  /** Answers requests for `/hooks/<channel>` and below. They are public, so the handler checks who is calling. */
+  /** During `load`: answers `/hooks/<channel>` and below. They are public, so the handler checks who is calling. */
   serve(handler: HookHandler): void;
   /** Adds a secret that was not in the config, such as a refreshed token, to those that are redacted. */
   conceal(secret: string): void;

@@ -110,6 +110,14 @@ export type Configured<S extends Settings> = Omit<Config, "limits" | "network" |
     channels: Record<string, ChannelConfig & Values<S["channel"]>>;
   };
 
+/** Sets a key, or with `undefined` removes it. A string is written as it is, so a `${NAME}` in it is a reference. */
+export interface ConfigEdit {
+  path: string[];
+  value: unknown;
+}
+
+export const RELOAD_PATH = "/api/v1/reload";
+
 /** Splits `PROVIDER/MODEL` at the first slash; the model's name may hold more. */
 export function splitModel(reference: string): { provider: string; model: string } {
   const [provider = "", ...rest] = reference.split("/");

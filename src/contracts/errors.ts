@@ -72,3 +72,6 @@ export class StoreUnavailableError extends Error {}
 
 /** A guard refused a model call, or a feature refused to `read` a message or `commit` a call. It says why, to the asker. */
 export class DeniedError extends Error {}
+
+/** What was to be changed is no longer as the caller last saw it. */
+export class ConflictError extends CommandError {}

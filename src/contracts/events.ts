@@ -31,7 +31,8 @@ export type SystemEvent =
   | { type: "changed"; feature: string }
   | ({ type: "error"; message: string } & Partial<InTurn>);
 
-export type TimedEvent = SystemEvent & { at: number };
+/** `node` is set on an event that happened on another daemon of the cluster. */
+export type TimedEvent = SystemEvent & { at: number; node?: string };
 
 export interface Health {
   store: { state: "ok" | "failing"; detail: string };
@@ -49,6 +50,8 @@ export interface DeadLetter {
 export interface Status extends Health {
   version: string;
   started_at: number;
+  /** Why the last reload failed, so that paw runs on an older config than the file holds. */
+  config_problem: string | null;
   agents: Record<string, { backend: string; model?: string }>;
   queues: { inbound: number; outbound: number; dead: number };
   /** The newest few. */

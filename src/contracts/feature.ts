@@ -1,6 +1,6 @@
 import type { Model, Usage } from "./backend.ts";
 import type { ChatCommand } from "./command.ts";
-import type { Configured, Settings } from "./config.ts";
+import type { ConfigEdit, Configured, Settings } from "./config.ts";
 import type { DoctorContext, Finding } from "./doctor.ts";
 import type { Report } from "./errand.ts";
 import type { BackendFailure } from "./errors.ts";
@@ -59,9 +59,9 @@ export interface FeatureParts extends Partial<Seams> {
   commands?: ChatCommand[];
   routes?: HttpRoute[];
   jobs?: Job[];
-  /** Starts once the daemon serves; `signal` aborts when it begins to shut down. */
+  /** Starts once the daemon serves; `signal` aborts when it begins to shut down or to reload. */
   service?(signal: AbortSignal): Promise<void>;
-  /** At shutdown, once the last turn has ended. */
+  /** At shutdown and after a reload, once the last turn that began under this `setup` has ended. */
   close?(): Promise<void>;
   /** Whether this bearer token, which is not the server's, also stands for the owner. */
   authenticate?(token: string): Promise<boolean>;
@@ -183,6 +183,8 @@ export interface CliContext<S extends Settings = Settings> extends Storage {
   nudge(path: string): Promise<void>;
   /** An owner's route: a GET, or with a body a POST. Throws `CommandError` if it refuses, or no daemon is running. */
   callDaemon(path: string, body?: object): Promise<unknown>;
+  /** Checks and writes the config, and keeps its comments. Resolves to a line that says whether a daemon applied it. */
+  editConfig(edits: ConfigEdit[]): Promise<string>;
   /** Puts a message in the outbox, for the daemon to deliver. */
   send(tx: Tx, message: OutboundMessage): Promise<void>;
   erasePerson: Host["erasePerson"];

@@ -1,7 +1,7 @@
 import type { Network } from "../kit/network.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
 import type { ChatCommand } from "./command.ts";
-import type { Configured, Environment, Settings } from "./config.ts";
+import type { ConfigEdit, Configured, Environment, Settings } from "./config.ts";
 import type { Order } from "./errand.ts";
 import type { Health, Status, SystemEvent, TimedEvent } from "./events.ts";
 import type { HistoryReaders } from "./history.ts";
@@ -13,7 +13,7 @@ import type { Files, Json, Reader, Store, Tx } from "./store.ts";
 import type { ToolSpec, ToolTraits, WaitAnswer } from "./tool.ts";
 import type { Distrust, Preferences, Turn } from "./turn.ts";
 
-/** What the daemon offers a feature. */
+/** What the daemon offers a feature. A reload sets the feature up again, with a new host. */
 export interface Host<S extends Settings = Settings> {
   readonly config: Configured<S>;
   /** `PAW_HOME`. */
@@ -29,13 +29,32 @@ export interface Host<S extends Settings = Settings> {
   readonly conversations: Conversations & HistoryReaders;
   /** Those that the features declare. `*` stands for any ending. */
   readonly toolNames: string[];
+  /** Aborts at shutdown, ahead of the services' signals, and never at a reload. */
+  readonly stopping: AbortSignal;
+
+  /** The feature's one value that outlives reloads. `create` is called at the first only. */
+  lasting<T>(create: () => T): T;
+  /** Runs `work` on one node at a time. Its signal aborts with `signal`, or when another node may have taken over. */
+  exclusively(name: string, signal: AbortSignal, work: (signal: AbortSignal) => Promise<void>): Promise<void>;
+  /** Reads the config again, and resolves to its warnings. Throws `HttpError` 400 for a broken one, and keeps the old. */
+  reload(): Promise<string[]>;
+  /** As it is written, with any secret that was typed into it. */
+  configText(): string;
+  /** Checks, writes and reloads. Comments and `${NAME}` references stay. A 400 leaves the file as it was. */
+  editConfig(edits: ConfigEdit[]): Promise<string[]>;
+  /** Like `editConfig`. Throws `HttpError` 409 when the file no longer reads `expected`. */
+  replaceConfig(text: string, expected: string): Promise<string[]>;
+  /** It holds across restarts, and on every node. Replies for a stopped channel wait in the outbox. */
+  switchChannel(name: string, on: boolean): Promise<void>;
 
   /** For text that a feature stores or serves itself. Events, logs and messages are redacted as they leave. */
   redact(text: string): string;
   /** Adds a secret that was not in the config to those that are redacted, until paw stops. */
   conceal(secret: string): void;
   emit(event: SystemEvent): void;
-  /** Returns the function that unsubscribes. */
+  /** Tells pages to fetch the feature's data again: at once, or when `tx` has committed. */
+  changed(tx?: Tx): void;
+  /** Returns the function that unsubscribes. A subscription made during `setup` ends at the next reload. */
   onEvent(listener: (event: TimedEvent) => void): () => void;
   health(): Health;
   /** Inside a transaction, pass it. */

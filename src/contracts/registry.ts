@@ -1,5 +1,6 @@
 import type { ChatCommand } from "./command.ts";
 import type { FeatureParts, Job } from "./feature.ts";
+import type { HttpRoute } from "./http.ts";
 import type { Tool } from "./tool.ts";
 
 /** All that the features have set up, in catalog order. It is complete before any message is handled. */
@@ -23,6 +24,10 @@ export class Registry {
     const names: string[] = [];
     for (const [name, inUse] of this.#inUse) if (!(await inUse().catch(() => true))) names.push(name);
     return names;
+  }
+
+  get routes(): HttpRoute[] {
+    return this.features.flatMap(({ routes = [] }) => routes);
   }
 
   async authenticate(token: string): Promise<boolean> {

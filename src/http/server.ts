@@ -10,11 +10,14 @@ import { acceptUpgrades, SocketAwareRequest } from "./upgrades.ts";
 const TIMEOUTS = { requestTimeout: 60 * SECOND, keepAliveTimeout: 65 * SECOND };
 
 export interface HttpServer {
+  /** Later requests go to these routes. Those under way, and open streams, go on as they began. */
+  mount(options: AppOptions): void;
   close(): Promise<void>;
 }
 
 /** Listens at once. The router and the web's Request and Response classes load with the first request. */
-export async function startServer(options: AppOptions): Promise<HttpServer> {
+export async function startServer(first: AppOptions): Promise<HttpServer> {
+  let options = first;
   let app: Promise<RequestListener> | undefined;
   const server = createServer({ ...TIMEOUTS, IncomingMessage: SocketAwareRequest }, (request, response) => {
     app ??= import("./app.ts").then(({ createApp }) => createApp(options));
@@ -31,6 +34,10 @@ export async function startServer(options: AppOptions): Promise<HttpServer> {
     throw new CommandError(listenFailure(options.server, error));
   });
   return {
+    mount(next) {
+      options = next;
+      app = undefined;
+    },
     async close() {
       sockets.goodbye();
       // Event streams never end by themselves, so ordinary requests get only a moment to finish.

@@ -28,7 +28,8 @@ export class Redactor {
   /** Marks the keys of `#forms`, and is much quicker to ask. */
   readonly #filed = new Uint8Array(KEYS);
   #longest = 0;
-  readonly #filters: ((text: string) => string)[] = [];
+  /** Run in order, on text from which the secrets are already gone. */
+  filters: ((text: string) => string)[] = [];
 
   add(secret: string): void {
     if (secret.length < MIN_SECRET_LENGTH || this.#values.has(secret)) return;
@@ -41,10 +42,6 @@ export class Redactor {
         this.#longest = Math.max(this.#longest, form.length);
       }
     }
-  }
-
-  addFilter(filter: (text: string) => string): void {
-    this.#filters.push(filter);
   }
 
   redact(text: string): string {
@@ -68,7 +65,7 @@ export class Redactor {
       [from, passed] = [place(end - 1) + 1, end];
     }
     shown += text.slice(from, held === flat.length ? undefined : held < passed ? from : place(held));
-    return this.#filters.reduce((rest, filter) => filter(rest), shown);
+    return this.filters.reduce((rest, filter) => filter(rest), shown);
   }
 
   /** In order. Secrets that overlap make one span, so that no part of either shows. */

@@ -28,6 +28,16 @@ export class Secret {
   }
 }
 
+/** Compares parsed settings, and the secrets in them by value. */
+export function sameSettings(one: unknown, other: unknown): boolean {
+  const text = (settings: unknown): string =>
+    JSON.stringify([settings], function (this: Record<string, unknown>, key, value: unknown) {
+      const held = this[key];
+      return held instanceof Secret ? held.reveal() : value;
+    });
+  return text(one) === text(other);
+}
+
 const sha256 = (text: string): Buffer => createHash("sha256").update(text).digest();
 
 /** What is stored in place of a token, so that a copy of the database opens nothing. */

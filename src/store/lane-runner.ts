@@ -3,7 +3,7 @@ import type { Log } from "../contracts/log.ts";
 import type { Tx } from "../contracts/store.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { newId } from "../kit/id.ts";
-import { atMost, backoff, SECOND } from "../kit/time.ts";
+import { atMost, backoff, SECOND, sleep } from "../kit/time.ts";
 import type { Database } from "./database.ts";
 import { type Claim, Lease, LeaseLostError } from "./lease.ts";
 
@@ -43,7 +43,7 @@ export class LaneRunner {
   constructor(
     private readonly db: Database,
     private readonly kind: string,
-    private readonly worker: Worker,
+    private worker: Worker,
     private readonly log: Log,
   ) {
     this.wake();
@@ -88,6 +88,19 @@ export class LaneRunner {
   /** Aborts the worker whose hold on this lane is older than `epoch`. */
   revoke(id: string, epoch: number): void {
     for (const lease of this.#running.keys()) if (lease.lane.id === id && lease.epoch < epoch) lease.abort();
+  }
+
+  get isStopped(): boolean {
+    return this.#stopped;
+  }
+
+  /** Gives all later claims to another worker. Resolves once the earlier one has ended what it had begun. */
+  async handOver(worker: Worker): Promise<void> {
+    const begun = [...this.#running.keys()];
+    this.worker = worker;
+    this.wake();
+    // A lease whose claim is not yet committed has no promise to wait for.
+    for (const lease of begun) while (this.#running.has(lease)) await (this.#running.get(lease) ?? sleep(10));
   }
 
   /** Resolves when no worker is running, or after `ms`. */

@@ -28,7 +28,7 @@ export class Lanes {
   }
 
   runs(kind: string): boolean {
-    return this.#runners.has(kind);
+    return this.#runners.get(kind)?.isStopped === false;
   }
 
   /** Adds an item, which `insert` stores under the `seq` it is given. An idle lane starts on it at `dueAt`. */

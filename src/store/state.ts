@@ -1,4 +1,4 @@
-import type { Json, State, Store, Tx } from "../contracts/store.ts";
+import type { Json, Reader, State, Store, Tx } from "../contracts/store.ts";
 
 export async function saveState(tx: Tx, scope: string, key: string, value: Json): Promise<void> {
   if (value === undefined) {
@@ -11,6 +11,10 @@ export async function saveState(tx: Tx, scope: string, key: string, value: Json)
     key,
     JSON.stringify(value),
   );
+}
+
+export async function stateKeys(reader: Reader, scope: string): Promise<string[]> {
+  return (await reader.all<{ key: string }>("SELECT key FROM state WHERE scope = ?", scope)).map(({ key }) => key);
 }
 
 export function scopedState(store: Store, scope: string): State {

@@ -1,12 +1,14 @@
 // Real channels on a real store, with scripted adapters.
 import { onTestFinished } from "vitest";
 import { MessageBus } from "../../src/bus/message-bus.ts";
+import { Account } from "../../src/channels/account.ts";
 import { Channel } from "../../src/channels/channel.ts";
 import { Intake } from "../../src/channels/intake.ts";
 import { finalMessage } from "../../src/contracts/message.ts";
 import { Registry } from "../../src/contracts/registry.ts";
 import { Redactor } from "../../src/kit/redactor.ts";
 import { untilAborted } from "../../src/kit/time.ts";
+import { alone } from "../../src/store/cluster.ts";
 import { backlogs, Lanes } from "../../src/store/lanes.ts";
 import { newestDead } from "../../src/store/outbox.ts";
 import { open, recordingLog } from "../store/rig.ts";
@@ -18,7 +20,7 @@ export async function createChannels() {
   const bus = new MessageBus(new Lanes(store, log), new Redactor(), log);
   const registry = new Registry();
   registry.add({ admit: async () => ({ role: "guest" }) });
-  const services = { store, bus, registry, log, intake: new Intake({}, store, bus, registry) };
+  const services = { store, bus, cluster: alone, log, intake: new Intake({}, store, bus, registry) };
   const events = [];
   bus.on("event", (event) => events.push(event));
 
@@ -44,7 +46,7 @@ export async function createChannels() {
         };
       },
     };
-    const channel = new Channel(name, { type: "scripted", pace }, definition, services);
+    const channel = new Channel(new Account(name, { type: "scripted", pace }, definition, services));
     channel.start();
     onTestFinished(() => channel.stop());
     return { channel, contexts, attempts, parts: () => attempts.map(({ part }) => part) };

@@ -1,4 +1,5 @@
 import { defineFeature } from "../../contracts/feature.ts";
+import type { Host } from "../../contracts/host.ts";
 import type { Log } from "../../contracts/log.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { SECOND, sleep, untilAborted } from "../../kit/time.ts";
@@ -6,10 +7,10 @@ import { SECOND, sleep, untilAborted } from "../../kit/time.ts";
 /** Tells systemd that paw is ready, alive and stopping. Outside a `Type=notify` unit it does nothing. */
 export const systemd = defineFeature({
   name: "systemd",
-  setup: ({ log }) => (process.env.NOTIFY_SOCKET ? { service: (signal) => report(log, signal) } : {}),
+  setup: (host) => (process.env.NOTIFY_SOCKET ? { service: (signal) => report(host, signal) } : {}),
 });
 
-async function report(log: Log, signal: AbortSignal): Promise<void> {
+async function report({ log, stopping }: Host, signal: AbortSignal): Promise<void> {
   await notify(log, "READY=1");
   const watchdogMs = Number(process.env.WATCHDOG_USEC ?? 0) / 1000;
   // The pings come from the event loop, so a daemon that hangs stops sending them.
@@ -18,7 +19,7 @@ async function report(log: Log, signal: AbortSignal): Promise<void> {
     await sleep(watchdogMs / 3, signal);
   }
   await untilAborted(signal);
-  await notify(log, "STOPPING=1");
+  if (stopping.aborted) await notify(log, "STOPPING=1");
 }
 
 /** Node cannot open a Unix datagram socket, so systemd's own tool sends the message. */
