@@ -17,14 +17,12 @@ const LIMITS: Limits = {
 };
 
 export async function createAdapter(settings: Settings, context: AdapterContext): Promise<Adapter<string>> {
-  const { host, tls, port = tls ? 6697 : 6667 } = settings;
   const nicks = await Nicks.load(context.state);
   let session: Session | undefined;
   return {
     limits: LIMITS,
     async run() {
-      const socket = await context.network.connect({ host, port, tls }, context.signal).catch(explainTls);
-      const link = new Link(socket);
+      const link = await connect(settings, context);
       session = new Session(link, settings, nicks, context);
       await abortable(session.run(), context.signal).finally(() => link.close());
     },
@@ -35,6 +33,14 @@ export async function createAdapter(settings: Settings, context: AdapterContext)
     },
     directChat: async (user) => privateChatOf(user),
   };
+}
+
+export async function connect(
+  settings: Settings,
+  { network, signal }: Pick<AdapterContext, "network" | "signal">,
+): Promise<Link> {
+  const { host, tls, port = tls ? 6697 : 6667 } = settings;
+  return new Link(await network.connect({ host, port, tls }, signal).catch(explainTls));
 }
 
 function explainTls(error: Error): never {

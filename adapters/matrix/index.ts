@@ -4,5 +4,6 @@ import { httpUrl, secret } from "../../src/contracts/settings.ts";
 export const matrix = defineAdapter({
   type: "matrix",
   settings: { url: httpUrl, token: secret },
+  probe: async ({ url, token }, context) => (await import("./probe.ts")).probe(url, token, context),
   load: async ({ url, token }, context) => (await import("./adapter.ts")).createAdapter(url, token, context),
 });

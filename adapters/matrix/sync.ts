@@ -35,21 +35,30 @@ const Cursor = z.object({ user: z.string(), since: z.string(), startedAt: z.numb
 export async function sync(account: Account): Promise<void> {
   const { context, server } = account;
   try {
-    const { user_id: user } = await server.identity(context.signal).catch((error) => {
-      throw isRejected(error) ? new Error(`${error.message}. Is url the address of the homeserver's API?`) : error;
-    });
+    const user = await signIn(server, context.signal);
     const [invitations, undecrypted] = await Promise.all([Invitations.load(account, user), Undecrypted.load(account)]);
     await Promise.all([receive(account, user, invitations, undecrypted), invitations.answer()]);
   } catch (error) {
     if (context.signal.aborted) return;
-    if (!(error instanceof Refusal)) throw error;
-    if (error.status === 401) throw new SetupError(`${error.message}. Log in again, and set token to the new token.`);
-    if (error.retryAfterMs) {
+    if (error instanceof Refusal && error.retryAfterMs) {
       context.health("degraded", error.message);
       await sleep(error.retryAfterMs, context.signal);
     }
-    throw error;
+    throw explained(error);
   }
+}
+
+/** Resolves to the account's user id. */
+export async function signIn(server: Account["server"], signal: AbortSignal): Promise<string> {
+  const { user_id } = await server.identity(signal).catch((error) => {
+    throw isRejected(error) ? new Error(`${error.message}. Is url the address of the homeserver's API?`) : error;
+  });
+  return user_id;
+}
+
+export function explained(error: unknown): unknown {
+  if (!(error instanceof Refusal) || error.status !== 401) return error;
+  return new SetupError(`${error.message}. Log in again, and set token to the new token.`);
 }
 
 async function receive(

@@ -20,7 +20,7 @@ export class Client extends JsonApi {
   constructor(
     url: string,
     readonly token: Secret,
-    { network, log }: AdapterContext,
+    { network, log }: Pick<AdapterContext, "network" | "log">,
   ) {
     const root = `${url.replace(/\/api\/v4$/, "")}/api/v4`;
     super(network, {

@@ -51,7 +51,7 @@ export async function listen(client: Client, context: AdapterContext): Promise<v
   });
 }
 
-function explained(error: unknown): unknown {
+export function explained(error: unknown): unknown {
   if (refusedWith(error, 401)) {
     return new SetupError("Mattermost refused the token (401). Make a new one under Integrations > Bot Accounts.");
   }

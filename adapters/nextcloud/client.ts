@@ -39,7 +39,10 @@ export class Client extends JsonApi {
   readonly #log: Log;
   #self: string | undefined;
 
-  constructor({ url, username, password }: Account, { network, log, conceal }: AdapterContext) {
+  constructor(
+    { url, username, password }: Account,
+    { network, log, conceal }: Pick<AdapterContext, "network" | "log" | "conceal">,
+  ) {
     const credentials = Buffer.from(`${username}:${password.reveal()}`).toString("base64");
     conceal(credentials);
     super(network, {

@@ -19,21 +19,25 @@ export async function poll(client: Client, context: AdapterContext): Promise<voi
     const bot = { channel: context.channel, id: await client.self(context.signal) };
     await new Poller(client, new Cursors(client, bot, context), bot.id, context).run();
   } catch (error) {
-    // Nextcloud slows down an address that keeps signing in wrongly, so this is seldom tried again.
-    if (refusedWith(error, 401)) {
-      throw new SetupError(
-        "Nextcloud refused the username or password (401). Make an app password under Settings > Security.",
-      );
-    }
-    if (refusedWith(error, 301, 302, 307, 308, 404)) {
-      throw new Error(`${error.message}. Check url, and that Talk is enabled for this account`);
-    }
     if (refusedWith(error, 429, 503) && error.retryAfterMs) {
       context.health("degraded", error.message);
       await sleep(error.retryAfterMs, context.signal);
     }
-    throw error;
+    throw explained(error);
   }
+}
+
+export function explained(error: unknown): unknown {
+  // Nextcloud slows down an address that keeps signing in wrongly, so this is seldom tried again.
+  if (refusedWith(error, 401)) {
+    return new SetupError(
+      "Nextcloud refused the username or password (401). Make an app password under Settings > Security.",
+    );
+  }
+  if (refusedWith(error, 301, 302, 307, 308, 404)) {
+    return new Error(`${error.message}. Check url, and that Talk is enabled for this account`);
+  }
+  return error;
 }
 
 /** Talk has no stream of all rooms. The liveliest get a long poll each, and the list of rooms tells about the others. */

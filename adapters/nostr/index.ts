@@ -19,6 +19,7 @@ export const nostr = defineAdapter({
     relays: z.array(url("wss", "ws")).min(1, "must name at least one relay").max(20),
   },
   userId,
+  probe: async ({ secret_key, relays }, context) => (await import("./probe.ts")).probe(secret_key, relays, context),
   load: async ({ secret_key, relays }, context) =>
     (await import("./adapter.ts")).createAdapter(secret_key, relays, context),
 });

@@ -1,5 +1,6 @@
 import { decode, npubEncode, nsecEncode } from "nostr-tools/nip19";
 import { getPublicKey } from "nostr-tools/pure";
+import { SetupError } from "../../src/contracts/errors.ts";
 import type { Secret } from "../../src/kit/secret.ts";
 import { hex } from "./event.ts";
 
@@ -24,7 +25,7 @@ export function readKeys(key: Secret, conceal: (secret: string) => void): Keys {
     return { secret, pubkey, npub: npubEncode(pubkey) };
   } catch {
     // The library's own message would quote the key.
-    throw new Error("secret_key is not a secret key. It must start with nsec1, or be 64 hexadecimal digits");
+    throw new SetupError("secret_key is not a secret key. It must start with nsec1, or be 64 hexadecimal digits");
   }
 }
 

@@ -19,6 +19,13 @@ const Grant = z.object({ access_token: z.string().regex(/^\S+$/), refresh_token:
 const Validity = z.object({ login: z.string(), scopes: z.array(z.string()).nullable() });
 const Complaint = z.object({ message: z.string() }).catch({ message: "no reason given" });
 
+export const accessTokenOf = ({ token }: Settings): string => token.reveal().replace(/^oauth:/i, "");
+
+export function refusedToken(why: string, renewable: boolean): SetupError {
+  const keep = renewable ? "" : ", and set refresh_token so that paw can renew it";
+  return new SetupError(`Twitch refused the token (${why}). Make a new one with ${SCOPES.join(" and ")}${keep}`);
+}
+
 /** The access token in force. Without `client_id`, Twitch's authorisation server is never contacted. */
 export class Tokens {
   private constructor(
@@ -33,7 +40,7 @@ export class Tokens {
     if (settings.refresh_token && !settings.client_id) {
       throw new Error("refresh_token needs client_id, from the application that made the token");
     }
-    const access = settings.token.reveal().replace(/^oauth:/i, "");
+    const access = accessTokenOf(settings);
     const refresh = settings.refresh_token?.reveal();
     const origin = fingerprint(`${access} ${refresh}`);
     const stored = Held.safeParse(await context.state.get("tokens")).data;
@@ -72,8 +79,7 @@ export class Tokens {
     const { client_id, client_secret } = this.settings;
     const { origin, refresh, at } = this.held;
     if (!client_id || !refresh || Date.now() - at < FRESH_MS) {
-      const keep = refresh ? "" : ", and set refresh_token so that paw can renew it";
-      throw new SetupError(`Twitch refused the token (${why}). Make a new one with ${SCOPES.join(" and ")}${keep}`);
+      throw refusedToken(why, refresh !== undefined);
     }
     const form = new URLSearchParams({ grant_type: "refresh_token", refresh_token: refresh, client_id });
     if (client_secret) form.set("client_secret", client_secret.reveal());

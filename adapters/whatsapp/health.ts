@@ -28,7 +28,7 @@ export class Health {
         this.#checked = { state: "connected", detail: await this.graph.phoneNumber(signal) };
         failures = 0;
       } catch (error) {
-        if (error instanceof Refusal && error.kind !== "retry") throw explained(error);
+        if (isFinal(error)) throw explained(error);
         this.#checked = { state: "degraded", detail: errorMessage(error) };
         failures++;
       }
@@ -53,7 +53,9 @@ export class Health {
   }
 }
 
-const explained = ({ kind, message }: Refusal): SetupError =>
+export const isFinal = (error: unknown): error is Refusal => error instanceof Refusal && error.kind !== "retry";
+
+export const explained = ({ kind, message }: Refusal): SetupError =>
   new SetupError(
     kind === "auth"
       ? `WhatsApp refused the token. Temporary ones expire: make a permanent one for a system user. ${message}`

@@ -14,5 +14,6 @@ export const whatsapp = defineAdapter({
     verify_token: secret,
     api_url: httpUrl.default("https://graph.facebook.com"),
   },
+  probe: async (account, context) => (await import("./probe.ts")).probe(account, context),
   load: async (account, context) => (await import("./adapter.ts")).createAdapter(account, context),
 });

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Backend, BackendContext } from "../../src/contracts/backend.ts";
+import { type Finding, needsProgram } from "../../src/contracts/doctor.ts";
 import { OutsideBackend } from "../../src/contracts/outside/backend.ts";
 import type { OutsideSettings } from "../../src/contracts/outside/settings.ts";
 import { AcpSession } from "./session.ts";
@@ -19,6 +20,10 @@ function installHint([program = ""]: readonly string[]): string {
   const elsewhere = 'If it is installed outside paw\'s PATH, give its full path in "command".';
   return install ? `${elsewhere} Else install it with: ${install}` : `Install it. ${elsewhere}`;
 }
+
+export const examine = ({ command, env }: AcpSettings, subject: string): Finding[] => [
+  needsProgram(subject, command[0] ?? "", installHint(command), env.PATH?.toString()),
+];
 
 export function createBackend(context: BackendContext): Backend<AcpSettings> {
   const { log } = context;

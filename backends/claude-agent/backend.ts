@@ -5,7 +5,8 @@ import { OutsideBackend } from "../../src/contracts/outside/backend.ts";
 import type { Opening, Session } from "../../src/contracts/outside/session.ts";
 import type { OutsideSettings } from "../../src/contracts/outside/settings.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
-import { installHint, loadSdk } from "./sdk.ts";
+import { installHint } from "../../src/kit/peer.ts";
+import { loadSdk, PACKAGE } from "./sdk.ts";
 import { ClaudeSession, type Setup } from "./session.ts";
 
 const ENVIRONMENT = {
@@ -37,7 +38,7 @@ export async function createBackend(context: BackendContext): Promise<Backend<Ou
     }
   }
 
-  return new OutsideBackend({ open, installHint: () => installHint(home) }, context);
+  return new OutsideBackend({ open, installHint: () => installHint(PACKAGE, home) }, context);
 }
 
 function setupOf({ providers }: Config, agent: StepRequest<OutsideSettings>["agent"]): Setup {

@@ -5,5 +5,6 @@ import { outsideKeys } from "../../src/contracts/outside/settings.ts";
 export const claudeAgent = defineBackend({
   name: "claude-agent",
   settings: outsideKeys,
+  doctor: async (_agent, place) => (await import("./sdk.ts")).examine(place),
   load: async (context) => (await import("./backend.ts")).createBackend(context),
 });

@@ -1,6 +1,7 @@
 import type { Network } from "../kit/network.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
 import { type AgentConfig, type Config, type ProviderConfig, splitModel } from "./config.ts";
+import type { Finding } from "./doctor.ts";
 import type { Log } from "./log.ts";
 import type { Shape, Values } from "./settings.ts";
 import type { Json, State } from "./store.ts";
@@ -14,6 +15,8 @@ export interface BackendDefinition<S extends Shape = Shape> {
   settings: S;
   /** Its agents name a `PROVIDER/MODEL` and may fall back to others. */
   usesProviders?: true;
+  /** The lines of one of its agents in `paw doctor`. It starts nothing. */
+  doctor?(agent: Values<S>, place: { subject: string; home: string }): Promise<Finding[]>;
   /** Called on first use, once for all the agents that share the backend. */
   load(context: BackendContext): Promise<Backend<Values<S>>>;
 }

@@ -1,6 +1,7 @@
 import type { Network } from "../kit/network.ts";
-import { isInstalled } from "../kit/package.ts";
+import { findPeer, installHint } from "../kit/peer.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
+import { findProgram } from "../kit/sandbox/program-files.ts";
 import type { Configured, Environment, Settings } from "./config.ts";
 import type { Reader } from "./store.ts";
 
@@ -34,7 +35,12 @@ export function fail(subject: string, message: string, fix: string): Finding {
 }
 
 /** For a package that paw does not install by itself, once the config calls for it. */
-export function needsPackage(subject: string, name: string): Finding {
-  if (isInstalled(name)) return ok(subject, `${name} is installed`);
-  return fail(subject, `${name} is not installed`, `Install it beside paw: npm install --global ${name}`);
+export function needsPackage(subject: string, name: string, home: string): Finding {
+  if (findPeer(name, home)) return ok(subject, `${name} is installed`);
+  return fail(subject, `${name} is not installed`, installHint(name, home));
+}
+
+export function needsProgram(subject: string, name: string, fix: string, searchPath = process.env.PATH): Finding {
+  const file = findProgram(name, searchPath);
+  return file ? ok(subject, `runs ${file}`) : fail(subject, `${name} was not found`, fix);
 }

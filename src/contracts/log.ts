@@ -5,3 +5,5 @@ export interface Log {
   warn(message: string): void;
   error(message: string): void;
 }
+
+export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };

@@ -13,6 +13,8 @@ const MAX_TEXT_LENGTH = 500;
 export interface ProbeContext {
   network: Network;
   signal: AbortSignal;
+  /** Adds a secret that the settings do not hold in this form to those that are redacted. */
+  conceal(secret: string): void;
 }
 
 export interface Identity {
@@ -43,10 +45,13 @@ export async function probe<Settings extends object, Found extends Identity | Of
   const { probe: attempt } = kind;
   if (!attempt) return undefined;
   const redactor = new Redactor();
-  for (const value of Object.values(settings)) if (value instanceof Secret) redactor.add(value.reveal());
+  const conceal = (secret: string): void => redactor.add(secret);
+  for (const value of Object.values(settings)) if (value instanceof Secret) conceal(value.reveal());
   const safe = (text: string): string => oneLine(redactor.redact(text), MAX_TEXT_LENGTH);
   try {
-    const found = await withDeadline(DEADLINE_MS, undefined, (signal) => attempt(settings, { network, signal }));
+    const found = await withDeadline(DEADLINE_MS, undefined, (signal) =>
+      attempt(settings, { network, signal, conceal }),
+    );
     const identity = "identity" in found ? { identity: safe(found.identity) } : {};
     return { ok: true, ...found, ...identity, warnings: found.warnings?.map(safe) ?? [] };
   } catch (error) {

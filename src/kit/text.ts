@@ -14,6 +14,10 @@ export const storable = (text: string): string => text.replaceAll("\0", "").toWe
 /** Makes text show as itself inside Markdown. */
 export const escapeMarkdown = (text: string): string => text.replace(/[\\`*_~[\]<>|#&]/g, "\\$&");
 
+/** One word of a command that a person is to paste into a shell. */
+export const shellWord = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Rows as aligned columns, for a terminal. */

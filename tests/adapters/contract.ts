@@ -4,6 +4,7 @@ import { answer, Model } from "../support/model.ts";
 import { Paw } from "../support/paw.ts";
 import { count, freePort, never, range, sleep, until } from "../support/util.ts";
 import type { Driver, Platform } from "./platform.ts";
+import { probeChannel } from "./probe.ts";
 
 /** A model, one account on the platform for each channel, and a daemon that is connected to them all. */
 async function startRig(driver, channels, onEnd) {
@@ -218,6 +219,12 @@ export function adapterContract(driver: Driver) {
       expect(await answersIn(chat)).toEqual(["A1.", "A2.", "A3."]);
     });
 
+    given("login")("goes on answering after its credentials are probed", async () => {
+      expect(await probeChannel(type, platform.config)).toMatchObject({ ok: true });
+      expect((await paw.status()).channels[type].state).toBe("connected");
+      await ask(await platform.direct(), 1);
+    });
+
     it("exits cleanly on SIGTERM, with nothing undelivered and no secret printed", async () => {
       await ask(await platform.direct(), 1);
       const queues = await until("empty queues", async () => {
@@ -256,6 +263,23 @@ export function adapterContract(driver: Driver) {
       expect((await paw.http("/readyz")).status).toBe(503);
       const shown = JSON.stringify(await paw.status()) + paw.output;
       for (const secret of platform.secrets) expect(shown).not.toContain(secret);
+    });
+
+    given("login")("probes credentials, and tells wrong ones from an unreachable server", async () => {
+      const platform = await driver.open();
+      onTestFinished(() => platform.close?.());
+      const probed = (keys) => probeChannel(type, { ...platform.config, ...keys });
+      const outcomes = [
+        await probed({}),
+        await probed(platform.wrongCredentials),
+        await probed(platform.at(await freePort())),
+      ];
+      expect(outcomes).toMatchObject([
+        { ok: true, identity: expect.stringMatching(/\w/), warnings: [] },
+        { ok: false, refused: true, problem: expect.stringMatching(/token|password|key|credentials/i) },
+        { ok: false, refused: false, problem: expect.stringMatching(/ECONNREFUSED|cannot reach/) },
+      ]);
+      for (const secret of platform.secrets) expect(JSON.stringify(outcomes)).not.toContain(secret);
     });
   });
 }

@@ -184,6 +184,8 @@ export class Discord {
         return { url: this.origin.replace("http", "ws"), shards: 1, session_start_limit: this.gateway.limit };
       case "GET /users/@me":
         return this.bot;
+      case "GET /applications/@me":
+        return { id: this.bot.id, flags: this.applicationFlags ?? 1 << 19 };
       case "POST /users/@me/channels":
         return this.dm({ id: body.recipient_id });
       case "GET /channels/:id":

@@ -81,7 +81,12 @@ export class Ircd {
   #accept(socket) {
     this.connections++;
     const client = { socket, caps: [], rooms: new Set(), negotiating: true };
+    const earlier = this.client;
     this.client = client;
+    // A visitor that joined nothing hands the server back.
+    socket.on("close", () => {
+      if (this.client === client && client.rooms.size === 0 && earlier?.welcomed) this.client = earlier;
+    });
     socket.setNoDelay().on("close", () => Object.assign(client, { welcomed: false }));
     createInterface({ input: socket })
       .on("error", () => {})

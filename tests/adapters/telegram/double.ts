@@ -149,6 +149,8 @@ export class Telegram {
     switch (method) {
       case "getMe":
         return this.bot;
+      case "getWebhookInfo":
+        return { url: this.webhook ?? "", has_custom_certificate: false, pending_update_count: 0 };
       case "getUpdates":
         return this.#poll(params, response);
       case "getFile":

@@ -66,7 +66,13 @@ export class Twitch {
 
   #accept(socket) {
     this.connections++;
+    const earlier = { socket: this.socket, joined: this.joined };
     Object.assign(this, { socket, joined: new Set() });
+    // A visitor that joined nothing hands the server back.
+    socket.on("close", () => {
+      if (this.socket === socket && this.joined.size === 0 && earlier.socket?.readyState === socket.OPEN)
+        Object.assign(this, earlier);
+    });
     const session = { joins: [] };
     socket.on("message", (frame) => {
       for (const line of String(frame)
