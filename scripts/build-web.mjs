@@ -40,6 +40,15 @@ function buildDashboard(outdir) {
   });
 }
 
+/** What installing the dashboard takes: its manifest, icons and service worker. */
+const buildApp = (outdir) =>
+  build({
+    ...BROWSER,
+    entryPoints: ["manifest.webmanifest", "*.png", "worker.ts"].map((name) => `src/web/app/${name}`),
+    loader: { ".webmanifest": "copy", ".png": "copy" },
+    outdir,
+  });
+
 /** One classic script that carries its styles, since a host page's CSP may forbid fetching them. */
 async function buildWidget(outdir) {
   const styles = await build({ ...BROWSER, entryPoints: ["src/web/widget/style.css"], write: false });
@@ -52,4 +61,4 @@ async function buildWidget(outdir) {
   });
 }
 
-export const buildWeb = (outdir) => Promise.all([buildDashboard(outdir), buildWidget(outdir)]);
+export const buildWeb = (outdir) => Promise.all([buildDashboard(outdir), buildApp(outdir), buildWidget(outdir)]);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { deferred } from "../../src/kit/time.ts";
 import { needProgram } from "../support/programs.ts";
 
-const QUIET = [
+export const QUIET = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",

@@ -9,12 +9,14 @@ const TYPES = new Map([
   ["js", "text/javascript"],
   ["css", "text/css"],
   ["svg", "image/svg+xml"],
+  ["png", "image/png"],
+  ["webmanifest", "application/manifest+json"],
 ]);
 
 interface Asset {
   type: string;
   etag: string;
-  text: string;
+  bytes: Uint8Array<ArrayBuffer>;
   gzipped: Uint8Array<ArrayBuffer>;
 }
 
@@ -27,7 +29,7 @@ export class Assets {
     this.#loaded.set(name, asset);
     const headers = {
       ...policy,
-      "content-type": `${asset.type}; charset=utf-8`,
+      "content-type": asset.type.startsWith("text/") ? `${asset.type}; charset=utf-8` : asset.type,
       "x-content-type-options": "nosniff",
       etag: `W/${asset.etag}`,
       vary: "accept-encoding",
@@ -35,7 +37,7 @@ export class Assets {
     if (request.headers.get("if-none-match")?.includes(asset.etag)) return new Response(null, { status: 304, headers });
     return acceptsGzip(request)
       ? new Response(asset.gzipped, { headers: { ...headers, "content-encoding": "gzip" } })
-      : new Response(asset.text, { headers });
+      : new Response(asset.bytes, { headers });
   }
 }
 
@@ -47,9 +49,9 @@ async function load(name: string): Promise<Asset> {
   // A bare file name, so that no request leaves the folder.
   const type = TYPES.get(/^[\w-]{1,100}\.(\w+)$/.exec(name)?.[1] ?? "");
   if (!type) throw missing;
-  const text = await readFile(packagePath("dist/web", name), "utf8").catch((error: unknown) => {
+  const bytes = await readFile(packagePath("dist/web", name)).catch((error: unknown) => {
     throw errorCode(error) === "ENOENT" ? missing : error;
   });
   const { gzipSync } = await import("node:zlib");
-  return { type, text, etag: `"${fingerprint(text)}"`, gzipped: gzipSync(text, { level: 9 }) };
+  return { type, bytes, etag: `"${fingerprint(bytes.toString("latin1"))}"`, gzipped: gzipSync(bytes, { level: 9 }) };
 }

@@ -9,6 +9,7 @@ const PRIVATE = {
     "style-src 'self'",
     "img-src 'self'",
     "connect-src 'self'",
+    "manifest-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -16,6 +17,7 @@ const PRIVATE = {
   ].join("; "),
   "cross-origin-resource-policy": "same-origin",
   "referrer-policy": "same-origin",
+  "service-worker-allowed": "/",
 };
 
 const EMBEDDABLE = {

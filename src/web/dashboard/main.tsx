@@ -1,5 +1,6 @@
 import { render, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import "../app/installed.ts";
 import { type Client, explain, hasStatus, json, Refusal, request } from "../client/request.ts";
 import { saved } from "../client/saved.ts";
 import { Loading } from "../ui/components.tsx";
