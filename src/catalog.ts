@@ -27,6 +27,7 @@ import { audit } from "./features/audit/index.ts";
 import { commands } from "./features/commands/index.ts";
 import { dashboard } from "./features/dashboard/index.ts";
 import { delegation } from "./features/delegation/index.ts";
+import { devices } from "./features/devices/index.ts";
 import { exec } from "./features/exec/index.ts";
 import { files } from "./features/files/index.ts";
 import { flood } from "./features/flood/index.ts";
@@ -45,7 +46,6 @@ import { preferences } from "./features/preferences/index.ts";
 import { projects } from "./features/projects/index.ts";
 import { reload } from "./features/reload/index.ts";
 import { schedules } from "./features/schedules/index.ts";
-import { signIn } from "./features/sign-in/index.ts";
 import { skills } from "./features/skills/index.ts";
 import { systemd } from "./features/systemd/index.ts";
 import { talk } from "./features/talk/index.ts";
@@ -108,7 +108,7 @@ export const catalog: Catalog = {
     audit,
     api,
     reload,
-    signIn,
+    devices,
     dashboard,
     systemd,
   ],

@@ -13,6 +13,9 @@ import { clientAddress, isOwnHost, isOwnOrigin } from "./origin.ts";
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 
+/** How often the token of an open stream or socket is checked again. */
+export const RECHECK_MS = 2 * SECOND;
+
 export interface AppOptions {
   server: Config["server"];
   routes: HttpRoute[];
@@ -39,6 +42,7 @@ export function createApp(options: AppOptions): RequestListener {
         params: exchange.req.param(),
         address: addressOf(exchange),
       });
+      if (route.access === "owner" && isEventStream(response)) dropWhenRevoked(options, exchange);
       return droppedIfStalled(exchange, response);
     });
   }
@@ -78,9 +82,22 @@ export async function authorise(
   }
 }
 
+const isEventStream = ({ headers }: Response): boolean => headers.get("content-type") === "text/event-stream";
+
+/** A stream must not outlive the token that opened it. One that cannot be checked ends too, and its client comes back. */
+function dropWhenRevoked({ isOwner }: AppOptions, { req, env: { outgoing } }: Exchange): void {
+  const token = bearerToken(req.raw) ?? "";
+  const timer = setInterval(async () => {
+    if (!outgoing.destroyed && (await isOwner(token).catch(() => false))) return;
+    clearInterval(timer);
+    outgoing.destroy();
+  }, RECHECK_MS);
+  outgoing.once("close", () => clearInterval(timer));
+}
+
 /** An event stream writes every 20 s, so a link on which nothing moves for longer has a client that does not read. */
 function droppedIfStalled({ env }: Exchange, response: Response): Response {
-  if (response.headers.get("content-type") === "text/event-stream") env.outgoing.setTimeout(45 * SECOND);
+  if (isEventStream(response)) env.outgoing.setTimeout(45 * SECOND);
   return response;
 }
 

@@ -6,12 +6,11 @@ import { bearerToken, type HttpRoute } from "../contracts/http.ts";
 import { CLOSED, SUBPROTOCOL, TOKEN_SUBPROTOCOL } from "../contracts/socket.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { SECOND } from "../kit/time.ts";
-import { type AppOptions, authorise, errorResponse } from "./app.ts";
+import { type AppOptions, authorise, errorResponse, RECHECK_MS } from "./app.ts";
 
 export const MAX_SOCKETS = 100;
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
-const RECHECK_MS = 2 * SECOND;
 const PING_MS = 30 * SECOND;
 /** A client that does not answer a goodbye is cut off after this long. */
 const GOODBYE_MS = 5 * SECOND;

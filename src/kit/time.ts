@@ -110,6 +110,9 @@ export function duration(ms: number): string {
   return ms < 2 * DAY ? `${Math.round(ms / HOUR)} h` : `${Math.round(ms / DAY)} days`;
 }
 
+export const ago = (at: number): string =>
+  Date.now() - at < 2 * MINUTE ? "just now" : `${duration(Date.now() - at)} ago`;
+
 export function isTimezone(timeZone: string): boolean {
   try {
     return Boolean(new Intl.DateTimeFormat("en", { timeZone }));

@@ -78,6 +78,13 @@ export const pages: [Page, ...Page[]] = [
     load: () => import("../features/access/page.tsx"),
   },
   {
+    title: "Devices",
+    group: "System",
+    about: "Phones and browsers that are signed in",
+    icon: "M8 3h8a2 2 0 0 1 2 2v14a2 2 0 0 1-2 2H8a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM11 17.5h2",
+    load: () => import("../features/devices/page.tsx"),
+  },
+  {
     title: "Secrets",
     group: "System",
     about: "Keys and tokens, stored encrypted",

@@ -38,8 +38,8 @@ describe("signing in", () => {
     await shows(page, "Healthy");
 
     const latecomer = await visit(await printedLink(paw));
-    await shows(latecomer, "That link has expired or was already used.");
-    await shows(latecomer, "paw dashboard");
+    await shows(latecomer, "That code is wrong, expired or already used.");
+    await shows(latecomer, "paw device pair");
 
     await page.goto(await printedLink(paw));
     await until("the code to go", () => page.url() === `${paw.url}/`);

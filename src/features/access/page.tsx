@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { duration, MINUTE } from "../../kit/time.ts";
+import { ago } from "../../kit/time.ts";
 import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Copyable, Empty, Loaded, Notice, Row, type Tone } from "../../web/ui/components.tsx";
 import { type Resource, useDaemon, useResource } from "../../web/ui/daemon.ts";
@@ -126,5 +126,3 @@ function PersonRow({ person, onAction }: { person: Person; onAction(action: Acti
     </Row>
   );
 }
-
-const ago = (at: number): string => (Date.now() - at < 2 * MINUTE ? "just now" : `${duration(Date.now() - at)} ago`);

@@ -1,7 +1,7 @@
 import { render, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import "../app/installed.ts";
-import { type Client, explain, hasStatus, json, Refusal, request } from "../client/request.ts";
+import { type Client, hasStatus, json, Refusal, request } from "../client/request.ts";
 import { saved } from "../client/saved.ts";
 import { Loading } from "../ui/components.tsx";
 import { Shell } from "./shell.tsx";
@@ -16,12 +16,13 @@ function App(): VNode {
 
   async function signIn(proof: Proof): Promise<void> {
     setProblem(undefined);
+    const replacing: Client = (path, call) => request(path, call, stored.get());
     try {
-      const issued = await json<{ token: string }>(request, "/api/v1/sign-in", { body: proof });
+      const issued = await json<{ token: string }>(replacing, "/api/v1/sign-in", { body: proof });
       stored.set(issued.token);
       setToken(issued.token);
     } catch (error) {
-      setProblem(whyNotSignedIn(error, proof));
+      setProblem(error instanceof Refusal ? error.message : "paw is not answering. Check that it is running.");
     }
   }
 
@@ -64,12 +65,6 @@ function App(): VNode {
 
   if (redeeming) return <Loading />;
   return token ? <Shell client={client} onSignOut={signOut} /> : <SignIn problem={problem} onSubmit={signIn} />;
-}
-
-function whyNotSignedIn(error: unknown, proof: Proof): string {
-  if (!(error instanceof Refusal)) return "paw is not answering. Check that it is running.";
-  if (error.status !== 401) return explain(error);
-  return "code" in proof ? "That link has expired or was already used." : "That is not the server token.";
 }
 
 render(<App />, document.body);

@@ -8,15 +8,17 @@ export type Proof = { code: string } | { token: string };
 export const codeIn = (link: string): string | undefined => /#code=([^&\s]+)/.exec(link)?.[1];
 
 export function SignIn({ problem, onSubmit }: { problem?: string; onSubmit(proof: Proof): Promise<void> }): VNode {
-  const [pasted, setPasted] = useState("");
+  // Only the field that was last written in counts.
+  const [entry, setEntry] = useState<{ code?: string; token?: string }>({});
   const [busy, setBusy] = useState(false);
+  const { code = "", token = "" } = entry;
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     if (busy) return;
-    const code = codeIn(pasted);
+    const linked = codeIn(code || token);
     setBusy(true);
-    await onSubmit(code ? { code } : { token: pasted.trim() });
+    await onSubmit(token && !linked ? { token } : { code: linked ?? code });
     setBusy(false);
   }
 
@@ -26,16 +28,27 @@ export function SignIn({ problem, onSubmit }: { problem?: string; onSubmit(proof
         <img src="/assets/icon.svg" alt="" width={44} height={44} />
         <h1>Sign in to paw</h1>
         {problem && <Notice tone="bad">{problem}</Notice>}
-        <p>Run this where paw runs. It prints a fresh link that signs you in.</p>
-        <Copyable text="paw dashboard" />
+        <p>Get a code from the Devices page of a browser that is signed in, or run this where paw runs.</p>
+        <Copyable text="paw device pair" />
         <label>
-          Or paste the link or the server token
+          Code or link
+          <input
+            placeholder="XXXX-XXXX-XXXX"
+            autocomplete="one-time-code"
+            autocapitalize="characters"
+            spellcheck={false}
+            required={!token}
+            value={code}
+            onInput={({ currentTarget }) => setEntry({ code: currentTarget.value })}
+          />
+        </label>
+        <label>
+          Or the server token
           <input
             type="password"
-            autocomplete="current-password"
-            required
-            value={pasted}
-            onInput={(event) => setPasted(event.currentTarget.value)}
+            autocomplete="off"
+            value={token}
+            onInput={({ currentTarget }) => setEntry({ token: currentTarget.value })}
           />
         </label>
         <button type="submit" class="button primary" aria-disabled={busy}>
