@@ -10,6 +10,7 @@ import type { Path } from "../src/kit/toml.ts";
 import { Checker } from "./checker.ts";
 import { configFileOf, fromConfig, homeOf } from "./locate.ts";
 import { featureKeys, type Reading, readAgents, readChannels, readProviders } from "./plugins.ts";
+import { kindsWithoutKey } from "./provider-keys.ts";
 import { limitKeys, networkKeys, rootKeys } from "./schema.ts";
 import { type Problem, Source } from "./source.ts";
 import { withUserIds } from "./user-ids.ts";
@@ -23,6 +24,8 @@ export interface LoadedConfig {
   warnings: string[];
   /** Knows every secret that the config holds. */
   redactor: Redactor;
+  /** Variables that it can do without, but would use: the key of a provider at an address of one's own. */
+  unset: string[];
 }
 
 export interface LoadOptions {
@@ -44,7 +47,7 @@ export interface LoadOptions {
 export class ConfigError extends CommandError {
   constructor(
     message: string,
-    /** The `${NAME}`s that have no value. */
+    /** The `${NAME}`s, and the providers' key variables, that have no value. */
     readonly unset: string[],
   ) {
     super(message, EXIT.config);
@@ -76,6 +79,9 @@ export function loadConfig(catalog: Catalog, options: LoadOptions): LoadedConfig
       `refers to \${${name}}, which is not set. Set it in the environment or in ${variables.envFile}${path[0] === "store" ? "" : `, or run: paw secret set ${name}`}`,
     );
   });
+  for (const { keyVariables } of offline ? [] : kindsWithoutKey(filled, catalog.providers)) {
+    if (!variables.first(keyVariables)) unset.push(...keyVariables);
+  }
 
   const root = checker.parse(table(keys), withUserIds(filled, catalog), []);
   const config = root && complete(root, { catalog, checker, variables, file: source.file, home, offline });
@@ -88,7 +94,7 @@ export function loadConfig(catalog: Catalog, options: LoadOptions): LoadedConfig
   const secrets = [...variables.secrets, ...stored.values(), ...secretsIn(config), ...proxyPasswords(env)];
   for (const secret of secrets) redactor.add(secret);
   if (config && checker.problems.length === 0) {
-    return { config, file: source.file, home, environment: variables, warnings, redactor };
+    return { config, file: source.file, home, environment: variables, warnings, redactor, unset };
   }
   const lines = [...checker.problems.map((problem) => source.describe(problem)), ...warnings];
   throw new ConfigError(redactor.redact(lines.join("\n")), unset);

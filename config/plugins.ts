@@ -110,12 +110,13 @@ export function readProviders(
   reading: Reading,
 ): Record<string, ProviderConfig> {
   const { catalog, checker, variables, offline } = reading;
-  const keyOf = (names: string[]): string | undefined => names.map((name) => variables.get(name)).find(Boolean);
+  const keyOf = (names: string[]): string | undefined => variables.first(names);
   const usable = catalog.providers.filter(
     ({ baseUrl, keyVariables }) => baseUrl && (offline || keyVariables.length === 0 || keyOf(keyVariables)),
   );
   const implied = Object.fromEntries(usable.map(({ type }) => [type, {}]));
-  const noKey = (names: string[]): string => `Set ${names[0]} in the environment or in ${variables.envFile}`;
+  const noKey = (names: string[]): string =>
+    `Set ${names[0]} in the environment or in ${variables.envFile}, or run: paw secret set ${names[0]}`;
 
   for (const [name, { model, fallback }] of Object.entries(agents)) {
     for (const [key, reference] of [["model", model], ...fallback.map((entry) => ["fallback", entry])]) {

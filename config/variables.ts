@@ -22,7 +22,7 @@ export class Variables implements Environment {
   constructor(
     private readonly env: NodeJS.ProcessEnv,
     home: string,
-    /** The last resort of `fill`. */
+    /** The last resort of `fill` and `first`. */
     private readonly stored: ReadonlyMap<string, string> = new Map(),
   ) {
     this.envFile = join(home, ".env");
@@ -37,6 +37,15 @@ export class Variables implements Environment {
     const value = own(this.env) || (folder && readIfPresent(join(folder, name))?.trim()) || own(this.#fromFile);
     if (value && SECRET_NAME.test(name)) this.secrets.add(value);
     return value || undefined;
+  }
+
+  /** The first of `names` that is set, or else the first that is stored, which then counts as referred to. */
+  first(names: string[]): string | undefined {
+    const set = names.map((name) => this.get(name)).find(Boolean);
+    const name = names.find((each) => this.stored.has(each));
+    if (set || !name) return set;
+    this.referred.add(name);
+    return this.stored.get(name);
   }
 
   /** Fills in every `${NAME}` below `value`; `$${NAME}` stays as text. A string with an unset one becomes `undefined`. */

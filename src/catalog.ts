@@ -46,6 +46,7 @@ import { preferences } from "./features/preferences/index.ts";
 import { projects } from "./features/projects/index.ts";
 import { reload } from "./features/reload/index.ts";
 import { schedules } from "./features/schedules/index.ts";
+import { setup } from "./features/setup/index.ts";
 import { skills } from "./features/skills/index.ts";
 import { systemd } from "./features/systemd/index.ts";
 import { talk } from "./features/talk/index.ts";
@@ -110,6 +111,7 @@ export const catalog: Catalog = {
     reload,
     devices,
     dashboard,
+    setup,
     systemd,
   ],
 };

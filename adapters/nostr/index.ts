@@ -14,6 +14,14 @@ function userId(written: string): string {
 
 export const nostr = defineAdapter({
   type: "nostr",
+  guide: {
+    title: "Nostr",
+    help: "The bot needs a key of its own, and relays that accept private messages.",
+    questions: {
+      secret_key: { label: "Secret key", variable: "NOSTR_KEY", random: true },
+      relays: { label: "Relays", example: "wss://relay.example" },
+    },
+  },
   settings: {
     secret_key: secret,
     relays: z.array(url("wss", "ws")).min(1, "must name at least one relay").max(20),

@@ -13,6 +13,12 @@ const origin = httpUrl
 export const webchat = defineAdapter({
   type: "webchat",
   servesHooks: true,
+  guide: {
+    title: "A chat bubble on your site",
+    help: "Your pages load paw's /widget.js, and visitors are guests: docs/channels/webchat.md has the script tag.",
+    questions: { origins: { label: "Sites that may show it", example: "https://example.org" } },
+    ownerless: true,
+  },
   settings: { origins: z.array(origin).default([]) },
   defaults: { access: "open" },
   load: async ({ origins }, context) => (await import("./adapter.ts")).createWebchat(origins, context),

@@ -10,6 +10,12 @@ const secretUrl = secret.refine(
 export const webhook = defineAdapter({
   type: "webhook",
   servesHooks: true,
+  guide: {
+    title: "A webhook for scripts",
+    help: "Callers post to paw's /hooks/webhook with a bearer token that you make up, as with: openssl rand -hex 24",
+    questions: { token: { label: "Token" } },
+    ownerless: true,
+  },
   settings: { token: secret, reply_url: secretUrl.optional() },
   // The token is the gate.
   defaults: { access: "open" },

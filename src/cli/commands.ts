@@ -18,6 +18,25 @@ export interface CoreCommand extends Pick<CliCommand, "usage" | "description" | 
 /** Each loads its code when it is run, so that `paw start` pays for none of them. */
 export const coreCommands: CoreCommand[] = [
   {
+    usage: "init",
+    description: "Set up a model and a channel, by questions or from flags",
+    flags: {
+      "--provider <name>": "such as openai, anthropic, ollama, openai-compatible or none",
+      "--model <name>": "the provider's model, or PROVIDER/MODEL",
+      "--base-url <url>": "the provider's address",
+      "--pull": "download the model if a local provider lacks it",
+      "--channel <type>": "such as telegram, discord, slack, matrix or none",
+      "--api-url <url>": "the channel's address",
+      "--set <key=value>...": "another setting of the channel; repeat for more",
+      "--stdin": "read secrets as NAME=VALUE lines, in place of variables such as OPENAI_API_KEY",
+      "--owner <user>": "the owner's id, in place of pairing",
+      "--service": "install and start the systemd service",
+      "--no-check": "save without trying the keys",
+      "--yes": "ask nothing, even on a terminal",
+    },
+    run: async (invocation) => (await import("./init/index.ts")).init(invocation),
+  },
+  {
     usage: "status",
     description: "Show the running daemon's health and queues",
     run: async () => (await import("./status.ts")).status(),

@@ -21,29 +21,39 @@ export function configTarget(catalog: Catalog, options: FullOptions): ConfigTarg
 
 /** `loadConfig`, with the features asked for any `${NAME}` that is unset. Only then is the store opened. */
 export async function loadFullConfig(catalog: Catalog, options: FullOptions): Promise<LoadedConfig> {
+  const first = attempt(catalog, options);
+  const asItIs = (): LoadedConfig => {
+    if (first instanceof ConfigError) throw first;
+    return first;
+  };
+  if (first.unset.length === 0) return asItIs();
+  const { config, home, environment } = loadConfig(catalog, { ...options, storeOnly: true });
+  const url = config.store.url?.reveal();
+  if (!url && !existsSync(sqliteFile(home))) return asItIs();
+  if (url && options.contactNothing) {
+    const loaded = first instanceof ConfigError ? loadConfig(catalog, { ...options, offline: true }) : first;
+    const warning = `this check does not contact PostgreSQL, so it did not look there for ${first.unset.join(", ")}`;
+    return { ...loaded, warnings: [...loaded.warnings, warning] };
+  }
+
+  const stored = new Map<string, string>();
+  const store = options.store ?? (await openDatabase({ home, url, features: catalog.features }));
+  try {
+    for (const { variables } of catalog.features) {
+      const found = await variables?.(first.unset, { home, environment, store });
+      for (const [name, value] of found ?? []) stored.set(name, value);
+    }
+  } finally {
+    if (store !== options.store) await store.close();
+  }
+  return loadConfig(catalog, { ...options, stored });
+}
+
+function attempt(catalog: Catalog, options: LoadOptions): LoadedConfig | ConfigError {
   try {
     return loadConfig(catalog, options);
   } catch (error) {
-    if (!(error instanceof ConfigError) || error.unset.length === 0) throw error;
-    const { config, home, environment } = loadConfig(catalog, { ...options, storeOnly: true });
-    const url = config.store.url?.reveal();
-    if (!url && !existsSync(sqliteFile(home))) throw error;
-    if (url && options.contactNothing) {
-      const loaded = loadConfig(catalog, { ...options, offline: true });
-      const warning = `this check does not contact PostgreSQL, so it did not look there for ${error.unset.join(", ")}`;
-      return { ...loaded, warnings: [...loaded.warnings, warning] };
-    }
-
-    const stored = new Map<string, string>();
-    const store = options.store ?? (await openDatabase({ home, url, features: catalog.features }));
-    try {
-      for (const { variables } of catalog.features) {
-        const found = await variables?.(error.unset, { home, environment, store });
-        for (const [name, value] of found ?? []) stored.set(name, value);
-      }
-    } finally {
-      if (store !== options.store) await store.close();
-    }
-    return loadConfig(catalog, { ...options, stored });
+    if (error instanceof ConfigError) return error;
+    throw error;
   }
 }

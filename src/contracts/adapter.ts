@@ -1,4 +1,5 @@
 import type { Network } from "../kit/network.ts";
+import type { Guide } from "./guide.ts";
 import type { Log } from "./log.ts";
 import type { Mailbox } from "./mailbox.ts";
 import type { Address, Approach, Attachment, InboundMessage, OutboundMessage } from "./message.ts";
@@ -10,6 +11,8 @@ import type { Files, State } from "./store.ts";
 export interface AdapterDefinition<S extends Shape = Shape> {
   type: string;
   settings: S;
+  /** What `paw init` and the dashboard ask. Without it they do not offer this kind. */
+  guide?: Guide<keyof S & string>;
   /** Other defaults for the keys that every channel has, such as `{ access: "open" }`. */
   defaults?: Record<string, string | boolean>;
   /** When the config has no channels and this variable is set, the channel starts with it as this key. */

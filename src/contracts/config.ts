@@ -2,6 +2,7 @@ import type { SandboxSettings } from "../kit/sandbox/types.ts";
 import type { Secret } from "../kit/secret.ts";
 import type { Offer, ProbeContext } from "./probe.ts";
 import type { Shape, Values } from "./settings.ts";
+import type { Progress } from "./setup/forms.ts";
 
 /** The core's part of paw.config.toml, with defaults filled in. Plug-ins add their own keys through `Settings`. */
 export interface Config {
@@ -74,9 +75,18 @@ export interface Route {
 /** A kind of model provider that is usable by name. */
 export interface ProviderKind {
   type: string;
+  /** Its name in guided set-up, which leaves out a kind that has none. */
+  title?: string;
+  /** Where to get a key, or what to do first. */
+  help?: string;
   baseUrl?: string;
   /** Where its key is usually kept; the first that is set wins. Empty when it needs no key. */
   keyVariables: string[];
+  /** For a kind that runs on the user's own machine: where the environment says it is, and how it downloads a model. */
+  local?: {
+    address(environment: Pick<Environment, "get">): string | undefined;
+    pull(provider: ProviderConfig, model: string, context: Omit<ProbeContext, "conceal">): AsyncIterable<Progress>;
+  };
   /** A model to suggest in hints. */
   exampleModel?: string;
   /** Tokens, for a model whose `context_window` is not configured. */

@@ -26,6 +26,8 @@ export interface Feature<S extends Settings = Settings> {
   doctor?(context: DoctorContext<S>): Promise<Finding[]>;
   /** Values for `${NAME}`s in the config that nothing else sets. It is asked before `setup`, and only if there are any. */
   variables?(names: string[], storage: Storage): Promise<Map<string, string>>;
+  /** Stores a value for `variables` to give, as the command line. `undefined` removes it. */
+  setVariable?(name: string, value: string | undefined, storage: Storage): Promise<void>;
   /** Deletes what it holds of one account. It needs no `setup`, so the command line can do it too. */
   erasePerson?(tx: Tx, erasure: Erasure): Promise<void>;
   /** Deletes what it took from a transcript that is being erased. */

@@ -1,7 +1,8 @@
 import type { Network } from "../kit/network.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
+import type { AdapterDefinition } from "./adapter.ts";
 import type { ChatCommand } from "./command.ts";
-import type { ConfigEdit, Configured, Environment, Settings } from "./config.ts";
+import type { ConfigEdit, Configured, Environment, ProviderKind, Settings } from "./config.ts";
 import type { Order } from "./errand.ts";
 import type { Health, Status, SystemEvent, TimedEvent } from "./events.ts";
 import type { HistoryReaders } from "./history.ts";
@@ -29,6 +30,8 @@ export interface Host<S extends Settings = Settings> {
   readonly conversations: Conversations & HistoryReaders;
   /** Those that the features declare. `*` stands for any ending. */
   readonly toolNames: string[];
+  /** The kinds of channel and provider that this build has. */
+  readonly kinds: { adapters: AdapterDefinition[]; providers: ProviderKind[] };
   /** Aborts at shutdown, ahead of the services' signals, and never at a reload. */
   readonly stopping: AbortSignal;
 

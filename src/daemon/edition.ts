@@ -173,6 +173,7 @@ export class Edition {
       isWaiting,
       tools: agents.tools,
       toolNames: toolNamesOf(catalog),
+      kinds: { adapters: catalog.adapters, providers: catalog.providers },
       ask: agents.ask,
       embed: agents.embed,
       summarise: agents.summarise,

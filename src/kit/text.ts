@@ -18,6 +18,12 @@ export const escapeMarkdown = (text: string): string => text.replace(/[\\`*_~[\]
 export const shellWord = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
+/** A clause of an error message, made to stand by itself. */
+export const sentence = (clause: string): string =>
+  clause
+    .replace(/^(?!paw\b)[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1))
+    .replace(/(?<![.?!])$/, ".");
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Rows as aligned columns, for a terminal. */

@@ -9,6 +9,14 @@ export const pages: [Page, ...Page[]] = [
     icon: "M16 12a4 4 0 1 1-8 0 4 4 0 0 1 8 0zM12 3v1.5M12 19.5V21M3 12h1.5M19.5 12H21M5.6 5.6l1.1 1.1M17.3 17.3l1.1 1.1M5.6 18.4l1.1-1.1M17.3 6.7l1.1-1.1",
     load: () => import("./dashboard/today.tsx"),
   },
+  {
+    title: "Setup",
+    about: "Connect a model and a channel",
+    icon: "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3",
+    feature: "setup",
+    summary: true,
+    load: () => import("../features/setup/page.tsx"),
+  },
   { title: "Chat", about: "Talk to your agent", icon: CHAT_ICON, load: () => import("./dashboard/chat-page.tsx") },
   {
     title: "Approvals",

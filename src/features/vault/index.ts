@@ -5,6 +5,7 @@ import type { Host } from "../../contracts/host.ts";
 import { type HttpRoute, readBody } from "../../contracts/http.ts";
 import { hasRows } from "../../contracts/store.ts";
 import { API_OWNER } from "../access/api.ts";
+import { CLI } from "../audit/api.ts";
 import { cli } from "./cli.ts";
 import { VaultInputError, VaultKeyError } from "./errors.ts";
 import { KEY_VARIABLE } from "./key.ts";
@@ -19,6 +20,7 @@ export const vault = defineFeature({
   cli,
   variables: async (names, storage) =>
     new Map((await new Vault(storage).reveal(names)).map(({ name, value }) => [name, value])),
+  setVariable: (name, value, storage) => new Vault(storage).setValue(name, value, CLI),
   async setup(host) {
     host.conceal(host.environment.get(KEY_VARIABLE) ?? "");
     const watch = new Watch(host);

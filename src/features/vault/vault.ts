@@ -105,6 +105,12 @@ export class Vault {
     });
   }
 
+  /** Changes only the value, so a secret that exists keeps its hosts. `undefined` removes it. */
+  async setValue(name: string, value: string | undefined, actor: string): Promise<void> {
+    const hosts = (await this.list()).find((secret) => secret.name === name)?.hosts ?? [];
+    await (value === undefined ? this.remove(name, actor) : this.set({ name, hosts, value }, actor));
+  }
+
   /** Needs no key, so a vault whose key is lost can be emptied. False when there was no such secret. */
   remove(name: string, actor: string): Promise<boolean> {
     return this.place.store.write((tx) => removeSecret(tx, name, actor));

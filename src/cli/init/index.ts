@@ -1,0 +1,58 @@
+// `paw init`: gathers a plan from questions or flags, and only then writes anything.
+import type { Printed } from "../../contracts/feature.ts";
+import { type Plan, save } from "../../contracts/setup/save.ts";
+import { AnswerError } from "../../contracts/setup/site.ts";
+import { typesOn } from "../../contracts/setup/subject.ts";
+import { Network } from "../../kit/network.ts";
+import { reloadDaemon } from "../call-daemon.ts";
+import type { Invocation } from "../commands.ts";
+import { type HomeSite, homeSite } from "./home-site.ts";
+import { planFromFlags } from "./unattended.ts";
+import { Flags, ownerOf, wishesOf } from "./wishes.ts";
+
+export async function init(invocation: Invocation): Promise<Printed | undefined> {
+  const flags = Flags.parse(invocation.flags);
+  const site = homeSite(invocation.catalog, invocation.file);
+  const session = { site, flags, network: new Network() };
+  const asks = process.stdin.isTTY && process.stdout.isTTY && !flags.yes && !flags.json;
+  if (!asks && !(flags.provider ?? flags.model ?? flags.channel ?? flags.owner ?? flags.service))
+    throw nothingToDo(site);
+
+  const wishes = await wishesOf(site, flags);
+  const withOwner = (plan: Plan): Plan => ({ ...plan, owner: ownerOf(site, flags, plan.channel?.subject.name) });
+  if (asks) {
+    const [{ interview }, { finish }] = await Promise.all([import("./interview.ts"), import("./finish.ts")]);
+    const plan = withOwner(await interview(session, wishes));
+    await finish(invocation, session, plan, await commit(site, plan));
+    return undefined;
+  }
+  const saved = await commit(site, withOwner(await planFromFlags(session, wishes)));
+  const lines = [saved.text, await reloadDaemon(site.home)];
+  return { data: saved.data, text: lines.join("\n") };
+}
+
+async function commit(site: HomeSite, plan: Plan): Promise<Printed> {
+  // It takes a moment, and a signal in the middle would leave a secret without its config.
+  const ignore = (): void => {};
+  process.on("SIGINT", ignore).on("SIGTERM", ignore);
+  const secrets = await save(site, plan).finally(async () => {
+    await site.close();
+    process.off("SIGINT", ignore).off("SIGTERM", ignore);
+  });
+  const model = plan.provider && `${plan.provider.subject.name}/${plan.model}`;
+  const lines = [`Saved ${site.file}.`, secrets.length > 0 && `Stored in the vault: ${secrets.join(", ")}.`];
+  return {
+    data: { file: site.file, model, channel: plan.channel?.subject.name, owner: plan.owner, secrets },
+    text: lines.filter(Boolean).join("\n"),
+  };
+}
+
+const nothingToDo = (site: HomeSite): AnswerError =>
+  new AnswerError(
+    [
+      "paw init asks questions only on a terminal. Say what to set up, such as:",
+      "  OPENAI_API_KEY=… TELEGRAM_BOT_TOKEN=… paw init --provider openai --channel telegram",
+      `Providers: ${typesOn(site, "providers").join(", ")}`,
+      `Channels: ${typesOn(site, "channels").join(", ")}`,
+    ].join("\n"),
+  );
