@@ -42,6 +42,25 @@ export const coreCommands: CoreCommand[] = [
     run: async () => (await import("./status.ts")).status(),
   },
   {
+    usage: "service install",
+    description: "Run paw under systemd, now and at every boot",
+    flags: {
+      "--user": "as a unit of your own (the default)",
+      "--system": "as a unit of the system, which is confined more tightly",
+      "--run-as <account>": "the account of a system unit (default: yours)",
+      "--no-start": "only install and enable it",
+      "--force": "replace a unit that was edited by hand",
+      "--print": "print the unit, and install nothing",
+    },
+    run: async (invocation) => (await import("./service/command.ts")).install(invocation),
+  },
+  {
+    usage: "service uninstall",
+    description: "Stop paw and remove its unit, keeping its data",
+    flags: { "--user": "your own unit (the default)", "--system": "the system's unit" },
+    run: async (invocation) => (await import("./service/command.ts")).uninstall(invocation),
+  },
+  {
     usage: "config check",
     description: "Check the config and print it, with secrets masked",
     run: async ({ catalog, file }) => (await import("./config-check.ts")).checkConfig(catalog, file),

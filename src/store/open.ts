@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CommandError } from "../contracts/errors.ts";
 import { errorMessage } from "../kit/errors.ts";
@@ -31,6 +32,12 @@ export async function openDatabase({ home, url, features, asDaemon }: StoreOptio
     await database.close();
     return database.rethrow(error);
   }
+}
+
+/** For looking only: nothing is created or migrated. `undefined` while there is no database. */
+export async function openUnchanged({ home, url }: Pick<StoreOptions, "home" | "url">): Promise<Database | undefined> {
+  if (url !== undefined) return new Database(new (await import("./postgres.ts")).PostgresEngine(url));
+  return existsSync(sqliteFile(home)) ? new Database(openSqlite(sqliteFile(home))) : undefined;
 }
 
 function openSqlite(file: string): Engine {
