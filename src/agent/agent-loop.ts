@@ -7,9 +7,11 @@ import type { Tx } from "../contracts/store.ts";
 import { type Aside, type Input, type Turn, where } from "../contracts/turn.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { abortable, MINUTE } from "../kit/time.ts";
+import { recordGivenUp } from "../store/dead-letters.ts";
 import { type Accepted, queued } from "../store/inbox.ts";
 import type { Work, Worker } from "../store/lane-runner.ts";
 import type { Lease } from "../store/lease.ts";
+import { recordStep } from "../store/steps.ts";
 import { loadEntries } from "../store/transcript.ts";
 import { dropWaits } from "../store/waits.ts";
 import { blamesContent, explain, FAILURES, type Failure } from "./failure.ts";
@@ -35,6 +37,7 @@ export class AgentLoop implements Worker {
 
   async begin(tx: Tx, lease: Lease): Promise<Work> {
     const turn = await openTurn(tx, this.config, await firstIn(tx, lease));
+    await recordStep(tx, turn.id, { type: "began", agent: turn.agent });
     const found = commandOf(turn, this.registry.commands);
     const journal = new Journal(turn, lease, found ? [] : await loadEntries(tx, turn.transcript, MAX_ENTRIES));
     return async () => {
@@ -55,7 +58,10 @@ export class AgentLoop implements Worker {
 
   async giveUp(tx: Tx, lease: Lease): Promise<void> {
     const { reason, notice } = FAILURES.crashes;
-    await this.bus.conclude(tx, await firstIn(tx, lease), { outcome: "failed", reason }, notice);
+    const accepted = await firstIn(tx, lease);
+    // An errand's failure goes to its feature, which decides what follows.
+    if (!accepted.errand) await recordGivenUp(tx, { id: accepted.id, lane: accepted.conversation, error: reason });
+    await this.bus.conclude(tx, accepted, { outcome: "failed", reason }, notice);
   }
 
   async #converse(journal: Journal): Promise<void> {

@@ -53,10 +53,11 @@ export class AgentRouter {
     const [first, ...fallbacks] = models;
     if (!first) return this.caller.call(question, undefined).catch(asBackendError);
     let model = first;
+    let asked = question;
     for (const next of fallbacks) {
       let reason = "its provider keeps failing";
       try {
-        if (this.#breaker.allows(providerOf(model))) return await this.#persist(question, model, WITH_FALLBACK);
+        if (this.#breaker.allows(providerOf(model))) return await this.#persist(asked, model, WITH_FALLBACK);
       } catch (error) {
         question.signal.throwIfAborted();
         // A shorter history is the cure for overflow, and it keeps the model that was asked for.
@@ -64,10 +65,11 @@ export class AgentRouter {
         reason = errorMessage(error);
       }
       this.bus.emit({ type: "fallback", ...where(question.turn), from: model.id, to: next.id, reason });
+      asked = { ...question, fallback: { from: model.id, reason } };
       model = next;
     }
     // The last resort is tried even when its circuit is open: nothing else could answer.
-    return this.#persist(question, model, LAST_RESORT);
+    return this.#persist(asked, model, LAST_RESORT);
   }
 
   async #persist(question: Question, model: Model, patience: typeof LAST_RESORT): Promise<Answer> {

@@ -4,6 +4,8 @@ import type { Registry } from "../contracts/registry.ts";
 import type { Tx } from "../contracts/store.ts";
 import { type Turn, where } from "../contracts/turn.ts";
 import { errorMessage } from "../kit/errors.ts";
+import { oneLine } from "../kit/text.ts";
+import { MAX_STEP_TEXT, recordStep } from "../store/steps.ts";
 
 const STRICTNESS = { allow: 0, wait: 1, deny: 2 };
 
@@ -24,6 +26,12 @@ export async function consultGuards(registry: Registry, action: Action, turn: Tu
 }
 
 export async function witness(registry: Registry, event: ToolEvent, turn: Turn, tx: Tx): Promise<void> {
+  const tool = oneLine(event.tool, MAX_STEP_TEXT);
+  if (event.type === "started") await recordStep(tx, turn.id, { type: "tool", tool });
+  else {
+    const error = event.failed ? oneLine(event.text, MAX_STEP_TEXT) : undefined;
+    await recordStep(tx, turn.id, { type: "result", tool, ran: event.ran, error });
+  }
   for (const feature of registry.features) await feature.witness?.(event, turn, tx);
 }
 

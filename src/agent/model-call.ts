@@ -5,9 +5,12 @@ import { BackendError, DeniedError } from "../contracts/errors.ts";
 import type { Action, MeteredCall } from "../contracts/feature.ts";
 import type { Registry } from "../contracts/registry.ts";
 import type { Store, Tx } from "../contracts/store.ts";
+import type { Fallback, TurnStep } from "../contracts/trace.ts";
 import { type Turn, where } from "../contracts/turn.ts";
 import { errorMessage } from "../kit/errors.ts";
+import { oneLine } from "../kit/text.ts";
 import { abortable, deferred, MINUTE, SECOND, TimeoutError, withDeadline } from "../kit/time.ts";
+import { MAX_STEP_TEXT, recordStep } from "../store/steps.ts";
 import { Answer } from "./answer.ts";
 import type { Backends } from "./backends.ts";
 import { consultGuards, watched } from "./guard.ts";
@@ -32,11 +35,18 @@ export interface Question {
   beforeEffects?(): Promise<void>;
   ownTools?: OwnToolDesk;
   lent?: LentTools;
+  /** Why this model is asked in place of another. */
+  fallback?: Fallback;
   /** Spares the metering a commit of its own. Resolves to whether the change was stored. */
   shareCommit?(change: (tx: Tx) => Promise<void>): Promise<boolean>;
 }
 
-type Asking = Pick<Question, "turn" | "signal" | "shareCommit">;
+type Asking = Pick<Question, "turn" | "signal" | "shareCommit" | "fallback" | "onText">;
+
+interface Attempt {
+  startedAt: number;
+  error?: unknown;
+}
 
 const failureOf = (error: unknown): MeteredCall["failure"] =>
   error instanceof DeniedError ? "denied" : error instanceof BackendError ? error.kind : "unavailable";
@@ -63,6 +73,7 @@ export class ModelCaller {
     const { promise: settled, resolve: settle } = deferred();
     let progress: "guarded" | "begun" | "whole" = "guarded";
     let billable = true;
+    const attempt: Attempt = { startedAt: Date.now() };
     let failure: MeteredCall["failure"];
     try {
       await this.#clear({ type: "model", backend, model, inputTokens: tokens, settled }, question);
@@ -79,10 +90,11 @@ export class ModelCaller {
       const abandoned = progress === "begun" && (signal.aborted || error instanceof TimeoutError);
       billable = abandoned || answer.estimatedOutput > 0 || answer.usage !== undefined;
       failure = signal.aborted ? "stopped" : failureOf(error);
+      attempt.error = error;
       throw error;
     } finally {
       const used = billable ? answer.used(tokens, progress === "whole") : NOTHING_USED;
-      this.#record({ backend, model, billable, failure, ...used }, question, settle);
+      this.#record({ backend, model, billable, failure, ...used }, attempt, question, settle);
     }
   }
 
@@ -91,6 +103,7 @@ export class ModelCaller {
     const estimate = textTokens(texts.join(""));
     const { promise: settled, resolve: settle } = deferred();
     let [begun, billable] = [false, true];
+    const attempt: Attempt = { startedAt: Date.now() };
     let [tokens, failure]: [number?, MeteredCall["failure"]?] = [];
     try {
       await this.#clear({ type: "model", backend, model, inputTokens: estimate, settled }, asking);
@@ -105,10 +118,11 @@ export class ModelCaller {
     } catch (error) {
       billable = begun && !(error instanceof BackendError);
       failure = signal.aborted ? "stopped" : failureOf(error);
+      attempt.error = error;
       throw error;
     } finally {
       const used = { usage: { input: tokens ?? estimate, cached: 0, output: 0 }, estimated: tokens === undefined };
-      this.#record({ backend, model, billable, failure, ...(billable ? used : NOTHING_USED) }, asking, settle);
+      this.#record({ backend, model, billable, failure, ...(billable ? used : NOTHING_USED) }, attempt, asking, settle);
     }
   }
 
@@ -161,17 +175,25 @@ export class ModelCaller {
     await (backend.runsOwnTools ? watched(this.registry, this.bus, turn, run) : run());
   }
 
-  #record(call: MeteredCall, asking: Asking, settle: () => void): void {
+  #record(call: MeteredCall, attempt: Attempt, asking: Asking, settle: () => void): void {
     if (!call.billable) settle();
-    const written = this.#meter(call, asking).finally(settle);
+    const written = this.#meter(call, attempt, asking).finally(settle);
     this.#metered = this.#metered.then(() => written);
   }
 
-  async #meter(call: MeteredCall, { turn, shareCommit }: Asking): Promise<void> {
-    const meters = this.registry.features.filter(({ meter }) => meter);
-    if (meters.length === 0) return;
+  async #meter(call: MeteredCall, attempt: Attempt, { turn, shareCommit, fallback, onText }: Asking): Promise<void> {
+    const brief = (text: string): string => oneLine(this.bus.redactor.redact(text), MAX_STEP_TEXT);
+    const step: TurnStep = {
+      type: "model",
+      model: call.model?.id ?? call.backend,
+      ms: Date.now() - attempt.startedAt,
+      error: call.failure && brief(errorMessage(attempt.error)),
+      fallback: fallback && { ...fallback, reason: brief(fallback.reason) },
+      aside: onText ? undefined : true,
+    };
     const record = async (tx: Tx): Promise<void> => {
-      for (const { meter } of meters) await meter?.(call, turn, tx);
+      await recordStep(tx, turn.id, step, attempt.startedAt);
+      for (const { meter } of this.registry.features) await meter?.(call, turn, tx);
     };
     try {
       if (!(await shareCommit?.(record))) await this.store.write(record);

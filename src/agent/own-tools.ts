@@ -35,7 +35,7 @@ export class OwnTools {
         const effects = await effectsOf(input, risk, agent).catch((): Effects => ({ risk: "exec" }));
         const action = { type: "tool", name, input, ownTool: true, past: pastOf(journal), signal, ...effects } as const;
         const verdict = await consultGuards(this.registry, action, turn);
-        return verdict?.type === "wait" ? this.#await(journal, verdict.wait) : verdict?.type === "allow";
+        return verdict?.type === "wait" ? this.#await(journal, name, verdict.wait) : verdict?.type === "allow";
       },
       report: async (event) => {
         this.bus.emit({ ...event, ...where(turn) });
@@ -49,8 +49,8 @@ export class OwnTools {
   }
 
   /** The agent's process is in mid-run, so this wait keeps its worker, and a restart ends it with the run. */
-  async #await({ turn, lease, signal }: Journal, wait: Wait): Promise<boolean> {
-    const id = await lease.commit((tx) => beginWait(tx, turn, wait));
+  async #await({ turn, lease, signal }: Journal, tool: string, wait: Wait): Promise<boolean> {
+    const id = await lease.commit((tx) => beginWait(tx, turn, wait, { tool, approval: true }));
     await untilOver(this.store, id, signal);
     return !signal.aborted && (await this.store.write((tx) => takeWait(tx, id))).answer === "proceed";
   }

@@ -40,6 +40,9 @@ function withinLimit(output: ToolOutput, turn: Turn): ToolOutput {
   return doubtful(`Its result has ${length} characters, and the limit is ${MAX_VERBATIM_LENGTH}.`);
 }
 
+const hasStarted = ({ ofThisTurn }: Journal, call: ToolCall): boolean =>
+  ofThisTurn.some((entry) => entry.type === "started" && entry.call === call.id);
+
 function shownBefore({ ofThisTurn }: Journal, call: ToolCall): string | undefined {
   const held = ofThisTurn.findLast((entry) => entry.type === "waiting" && entry.call === call.id);
   return held?.type === "waiting" ? held.shown : undefined;
@@ -133,7 +136,8 @@ export class ToolRunner {
   #record(journal: Journal, call: ToolCall, result: Outcome): Promise<void> {
     return journal.commit(async (tx) => {
       if ("wait" in result) {
-        const wait = await beginWait(tx, journal.turn, result.wait);
+        const what = { tool: call.name, approval: !hasStarted(journal, call) };
+        const wait = await beginWait(tx, journal.turn, result.wait, what);
         return [{ type: "waiting", call: call.id, wait, expired: result.wait.expired, shown: result.shown }];
       }
       const { commit, ...output } = result;
@@ -142,11 +146,12 @@ export class ToolRunner {
     });
   }
 
-  async #result(tx: Tx, { turn, ofThisTurn }: Journal, call: ToolCall, raw: ToolOutput): Promise<Entry> {
+  async #result(tx: Tx, journal: Journal, call: ToolCall, raw: ToolOutput): Promise<Entry> {
+    const { turn } = journal;
     let output = withinLimit({ ...raw, text: this.bus.redactor.redact(raw.text) }, turn);
     const { text, failed = false, inDoubt } = output;
     for (const { inspect } of this.registry.features) output = inspect?.(output, call, turn) ?? output;
-    const ran = ofThisTurn.some((entry) => entry.type === "started" && entry.call === call.id);
+    const ran = hasStarted(journal, call);
     await witness(
       this.registry,
       { type: "ended", tool: call.name, input: call.arguments, ran, failed, inDoubt, text },

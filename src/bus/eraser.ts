@@ -3,7 +3,7 @@ import type { Feature } from "../contracts/feature.ts";
 import type { InboundMessage, OutboundMessage } from "../contracts/message.ts";
 import type { Tx } from "../contracts/store.ts";
 import { conversations } from "../store/conversations.ts";
-import { queued, replaceMessage, withoutContent } from "../store/inbox.ts";
+import { eraseMessage, queued } from "../store/inbox.ts";
 import { deliveries, TURNS } from "../store/lanes.ts";
 import type { Entry } from "../store/transcript.ts";
 import type { MessageBus } from "./message-bus.ts";
@@ -31,6 +31,7 @@ export class Eraser {
 
   async transcript(tx: Tx, conversation: string, transcript: string): Promise<void> {
     for (const { eraseTranscript } of this.features) await eraseTranscript?.(tx, transcript);
+    await eraseDeadJobs(tx, transcript);
     await conversations.erase(tx, conversation, transcript);
   }
 
@@ -48,9 +49,9 @@ export class Eraser {
     }
     for (const conversation of own) await this.#conversation(tx, conversation);
     await eraseFromGroups(tx, user);
-    // An inbox row stays, emptied, because it is what recognises a redelivery.
+    await eraseDeadJobs(tx, user);
     for (const { id, conversation, message } of arrivals) {
-      await replaceMessage(tx, id, { ...withoutContent(message), sender: NOBODY, choice: undefined });
+      await eraseMessage(tx, id, { ...message, sender: NOBODY, choice: undefined });
       await tx.run("UPDATE inbox SET caller = NULL WHERE id = ?", id);
       if (own.includes(conversation)) continue;
       await tx.run("DELETE FROM outbox WHERE conversation = ? AND turn = ? AND state <> 'queued'", conversation, id);
@@ -75,6 +76,10 @@ export class Eraser {
     await tx.run("DELETE FROM conversations WHERE id = ?", id);
   }
 }
+
+/** A job's payload may quote whatever it names, and may be JSON within JSON. */
+const eraseDeadJobs = (tx: Tx, named: string): Promise<number> =>
+  tx.run(`DELETE FROM given_up WHERE ${holds("payload")} OR ${holds("payload")}`, `"${named}"`, `"${named}\\"`);
 
 async function arrivalsFrom(tx: Tx, user: string): Promise<Arrival[]> {
   const sender = `"id":${JSON.stringify(user.slice(user.indexOf(":") + 1))}`;

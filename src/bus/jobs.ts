@@ -2,7 +2,9 @@ import type { Job } from "../contracts/feature.ts";
 import type { Host } from "../contracts/host.ts";
 import type { Tx } from "../contracts/store.ts";
 import { errorMessage } from "../kit/errors.ts";
+import { newId } from "../kit/id.ts";
 import { backoff, MINUTE, SECOND, withDeadline } from "../kit/time.ts";
+import { recordGivenUp } from "../store/dead-letters.ts";
 import type { Work, Worker } from "../store/lane-runner.ts";
 import { JOBS } from "../store/lanes.ts";
 import type { Lease } from "../store/lease.ts";
@@ -17,6 +19,16 @@ interface JobRow {
   failures: number;
 }
 
+export function queueJob(
+  tx: Tx,
+  bus: MessageBus,
+  { name, lane, payload, dueAt }: Parameters<Host["queueJob"]>[1],
+): Promise<void> {
+  const sql = "INSERT INTO jobs (lane, seq, name, payload) VALUES (?, ?, ?, ?)";
+  const insert = (seq: number): Promise<number> => tx.run(sql, lane, seq, name, JSON.stringify(payload ?? null));
+  return bus.lanes.append(tx, { kind: JOBS, id: lane }, insert, dueAt);
+}
+
 /** Features' background work, on lanes of its own. */
 export class JobQueue implements Worker {
   readonly slots = 4;
@@ -26,10 +38,8 @@ export class JobQueue implements Worker {
     private readonly jobs: Job[],
   ) {}
 
-  queue(tx: Tx, { name, lane, payload, dueAt }: Parameters<Host["queueJob"]>[1]): Promise<void> {
-    const sql = "INSERT INTO jobs (lane, seq, name, payload) VALUES (?, ?, ?, ?)";
-    const insert = (seq: number): Promise<number> => tx.run(sql, lane, seq, name, JSON.stringify(payload ?? null));
-    return this.bus.lanes.append(tx, { kind: JOBS, id: lane }, insert, dueAt);
+  queue(tx: Tx, job: Parameters<Host["queueJob"]>[1]): Promise<void> {
+    return queueJob(tx, this.bus, job);
   }
 
   async begin(tx: Tx, lease: Lease): Promise<Work> {
@@ -64,7 +74,9 @@ export class JobQueue implements Worker {
   }
 
   async #remove(tx: Tx, { lane, seq }: Lease, problem?: string): Promise<void> {
-    await tx.run("DELETE FROM jobs WHERE lane = ? AND seq = ?", lane.id, seq);
-    if (problem) tx.afterCommit(() => this.bus.emit({ type: "error", message: problem }));
+    const job = await tx.get<JobRow>("DELETE FROM jobs WHERE lane = ? AND seq = ? RETURNING *", lane.id, seq);
+    if (!problem) return;
+    if (job) await recordGivenUp(tx, { id: newId(), lane: lane.id, error: this.bus.redactor.redact(problem), job });
+    tx.afterCommit(() => this.bus.emit({ type: "error", message: problem }));
   }
 }

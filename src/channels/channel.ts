@@ -7,6 +7,7 @@ import { abortable } from "../kit/time.ts";
 import type { Hold } from "../store/cluster.ts";
 import type { Account, LoadedAdapter } from "./account.ts";
 import { Connection } from "./connection.ts";
+import { Uptime } from "./uptime.ts";
 
 const UNHELD: ChannelHealth = { state: "connecting", detail: "" };
 const SWITCHED_OFF: ChannelHealth = { state: "stopped", detail: "stopped by its owner" };
@@ -77,11 +78,15 @@ export class Channel {
 
   async #hold(hold: Hold): Promise<void> {
     const { name, services } = this.account;
+    const uptime = new Uptime(services.store, name);
+    uptime.note(UNHELD);
     this.#connection = new Connection(this.account, hold, (health) => {
+      uptime.note(this.#redacted(health));
       hold.note({ ...this.#redacted(health) });
       services.bus.emit({ type: "channel_state", channel: name, ...health });
     });
     await this.#connection.run();
+    await uptime.settled();
     this.#connection = undefined;
   }
 

@@ -3,10 +3,12 @@ import { SendError } from "../contracts/errors.ts";
 import type { Address } from "../contracts/message.ts";
 import type { Tx } from "../contracts/store.ts";
 import { errorMessage } from "../kit/errors.ts";
+import { oneLine } from "../kit/text.ts";
 import { backoff, DAY, duration, MINUTE, SECOND, sleep, withDeadline } from "../kit/time.ts";
 import type { Work, Worker } from "../store/lane-runner.ts";
 import type { Lease } from "../store/lease.ts";
 import { dropPreview, type Outgoing, outgoing, recordSent, saveProgress } from "../store/outbox.ts";
+import { MAX_STEP_TEXT, withStep } from "../store/steps.ts";
 import type { Drafts } from "./drafts.ts";
 import type { Link } from "./link.ts";
 import { refusalIn } from "./refusal.ts";
@@ -73,6 +75,11 @@ export class Courier implements Worker {
   async #attempt(lease: Lease, item: Rendered, preview: string | undefined): Promise<void> {
     const adapter = this.link.adapter();
     const startedAt = Date.now();
+    const tried = (how: { error?: string; doubt?: true } = {}): Rendered => {
+      const error = how.error && oneLine(this.link.bus.redactor.redact(how.error), MAX_STEP_TEXT);
+      const place = { part: item.partsSent + 1, parts: item.parts.length };
+      return withStep(item, { type: "attempt", ...place, ms: Date.now() - startedAt, ...how, error }, startedAt);
+    };
     const deadline = item.message.attachments.length > 0 ? UPLOAD_DEADLINE_MS : SEND_DEADLINE_MS;
     try {
       await withDeadline(deadline, lease.signal, async (signal) => {
@@ -81,13 +88,14 @@ export class Courier implements Worker {
       });
     } catch (error) {
       const refusal = refusalIn(error);
-      if (!refusal) return this.#retry(lease, { ...item, sendingAt: item.sendingAt ?? startedAt }, error);
-      if (refusal.kind !== "rejected") return this.#retry(lease, item, refusal);
-      if (preview === undefined) return this.#bury(lease, item, refusal.message);
+      const failed = tried({ error: errorMessage(refusal ?? error), doubt: refusal ? undefined : true });
+      if (!refusal) return this.#retry(lease, { ...failed, sendingAt: item.sendingAt ?? startedAt }, error);
+      if (refusal.kind !== "rejected") return this.#retry(lease, failed, refusal);
+      if (preview === undefined) return this.#bury(lease, failed, refusal.message);
       // The preview is gone, so the reply becomes a message of its own.
-      return this.#later(lease, { ...item, sendingAt: null }, Date.now(), true);
+      return this.#later(lease, { ...failed, sendingAt: null }, Date.now(), true);
     }
-    await this.#sent(lease, item, preview !== undefined);
+    await this.#sent(lease, tried(), preview !== undefined);
   }
 
   async #settleDoubt(lease: Lease, item: Rendered, since: number): Promise<void> {
@@ -98,7 +106,8 @@ export class Courier implements Worker {
         const ref = await withDeadline(SEND_DEADLINE_MS, lease.signal, async (signal) =>
           adapter.find?.(await this.#delivery(item, signal), since, signal),
         );
-        return ref === undefined ? this.#later(lease, again, Date.now()) : this.#sent(lease, item, false);
+        if (ref === undefined) return this.#later(lease, withStep(again, { type: "missing" }), Date.now());
+        return this.#sent(lease, withStep(item, { type: "found" }), false);
       } catch (error) {
         if (refusalIn(error)?.kind !== "rejected") return this.#retry(lease, item, error);
       }
@@ -111,7 +120,8 @@ export class Courier implements Worker {
       );
     }
     this.link.log.warn(`a reply to ${item.conversation} may have arrived already, and is sent once more`);
-    await this.#later(lease, { ...again, repeats: item.repeats + 1, repeatedPart: item.partsSent }, Date.now());
+    const repeated = { ...again, repeats: item.repeats + 1, repeatedPart: item.partsSent };
+    await this.#later(lease, withStep(repeated, { type: "repeated" }), Date.now());
   }
 
   async #delivery(
@@ -144,7 +154,7 @@ export class Courier implements Worker {
     const { conversation, message } = item;
     return lease.commit(async (tx) => {
       if (spentPreview && message.turn) await dropPreview(tx, message.turn);
-      await recordSent(tx, item.id, partsSent);
+      await recordSent(tx, item.id, partsSent, item.steps);
       await lease.advance(tx);
       const text = message.markdown;
       tx.afterCommit(() =>
@@ -175,6 +185,8 @@ export class Courier implements Worker {
 
   #bury(lease: Lease, item: Rendered, why: string): Promise<void> {
     return lease.commit(async (tx) => {
+      // This takes back the mark of an attempt that was refused, so that only a real doubt stays on record.
+      await saveProgress(tx, { ...item, parts: item.parts.length > 0 ? item.parts : null });
       await this.link.bus.deadLetter(tx, item, why);
       await lease.advance(tx);
     });

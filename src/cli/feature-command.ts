@@ -2,6 +2,7 @@ import { editConfig } from "../../config/edit.ts";
 import { createHome } from "../../config/locate.ts";
 import { Eraser } from "../bus/eraser.ts";
 import { MessageBus } from "../bus/message-bus.ts";
+import { queuesOf } from "../bus/queues.ts";
 import { type Catalog, toolNamesOf } from "../contracts/catalog.ts";
 import type { CliCommand, CliContext, Printed } from "../contracts/feature.ts";
 import { createLogs } from "../daemon/log.ts";
@@ -39,6 +40,7 @@ export async function runFeatureCommand(
         return reloadDaemon(home);
       },
       send: (tx, message) => bus.publishOutbound(tx, message),
+      queues: queuesOf(bus, config),
       redact: (text) => redactor.redact(text),
       erasePerson: (tx, user) => new Eraser(bus, catalog.features).person(tx, user),
     });

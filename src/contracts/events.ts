@@ -41,8 +41,15 @@ export interface Health {
 
 export interface DeadLetter {
   id: string;
+  /** A reply that was not delivered, or a message or a job that was given up. */
+  kind: "reply" | "message" | "job";
+  /** For a job, its lane. */
   conversation: string;
+  /** For a job, its name. */
+  text: string;
   error: string;
+  /** The reply may have arrived all the same. */
+  in_doubt: boolean;
   at: number;
 }
 
@@ -55,5 +62,5 @@ export interface Status extends Health {
   agents: Record<string, { backend: string; model?: string }>;
   queues: { inbound: number; outbound: number; dead: number };
   /** The newest few. */
-  dead_letters: DeadLetter[];
+  dead_letters: Omit<DeadLetter, "text">[];
 }

@@ -189,6 +189,7 @@ export interface CliContext<S extends Settings = Settings> extends Storage {
   editConfig(edits: ConfigEdit[]): Promise<string>;
   /** Puts a message in the outbox, for the daemon to deliver. */
   send(tx: Tx, message: OutboundMessage): Promise<void>;
+  queues: Host["queues"];
   erasePerson: Host["erasePerson"];
   redact: Host["redact"];
 }

@@ -12,6 +12,7 @@ import type { Mailbox } from "./mailbox.ts";
 import type { Attachment, Caller, OutboundMessage } from "./message.ts";
 import type { Files, Json, Reader, Store, Tx } from "./store.ts";
 import type { ToolSpec, ToolTraits, WaitAnswer } from "./tool.ts";
+import type { Queues } from "./trace.ts";
 import type { Distrust, Preferences, Turn } from "./turn.ts";
 
 /** What the daemon offers a feature. A reload sets the feature up again, with a new host. */
@@ -28,6 +29,7 @@ export interface Host<S extends Settings = Settings> {
   readonly store: Store;
   readonly files: Files;
   readonly conversations: Conversations & HistoryReaders;
+  readonly queues: Queues;
   /** Those that the features declare. `*` stands for any ending. */
   readonly toolNames: string[];
   /** The kinds of channel and provider that this build has. */
@@ -83,8 +85,8 @@ export interface Host<S extends Settings = Settings> {
   erasePerson(tx: Tx, user: string): Promise<void>;
   /** Jobs with the same `lane` run in order, one at a time. One with a lane of its own can wait until `dueAt`. */
   queueJob(tx: Tx, job: { name: string; lane: string; payload: Json; dueAt?: number }): Promise<void>;
-  /** Resolves to false when the wait is unknown, expired or already answered. */
-  resolveWait(tx: Tx, id: string, answer: WaitAnswer): Promise<boolean>;
+  /** Resolves to false when the wait is unknown, expired or already answered. `by` is who answered, for the trace. */
+  resolveWait(tx: Tx, id: string, answer: WaitAnswer, by?: string): Promise<boolean>;
   /** False once it is answered or expired, or its turn has ended. */
   isWaiting(reader: Reader, id: string): Promise<boolean>;
   /** Has the model summarise a conversation so far. Resolves to the write that stores it, unless there was nothing. */

@@ -5,6 +5,7 @@ import { type Agents, createAgents } from "../agent/agents.ts";
 import { Eraser } from "../bus/eraser.ts";
 import { queueTurn } from "../bus/errands.ts";
 import { JobQueue } from "../bus/jobs.ts";
+import { queuesOf } from "../bus/queues.ts";
 import { StoredMailbox } from "../channels/mailbox.ts";
 import { toolNamesOf } from "../contracts/catalog.ts";
 import type { Host } from "../contracts/host.ts";
@@ -169,7 +170,8 @@ export class Edition {
       send: (tx, message) => bus.publishOutbound(tx, message),
       queueTurn: (tx, order) => queueTurn(tx, bus, order),
       queueJob: (tx, job) => jobs.queue(tx, job),
-      resolveWait: (tx, id, answer) => resolveWait(tx, bus.lanes, id, answer),
+      resolveWait: (tx, ...answer) => resolveWait(tx, bus.lanes, ...answer),
+      queues: queuesOf(bus, config),
       isWaiting,
       tools: agents.tools,
       toolNames: toolNamesOf(catalog),

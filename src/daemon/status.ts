@@ -2,8 +2,8 @@ import { version } from "../../package.json";
 import type { Config } from "../contracts/config.ts";
 import type { Health, Status } from "../contracts/events.ts";
 import type { Reader } from "../contracts/store.ts";
+import { countDead, newestDead } from "../store/dead-letters.ts";
 import { backlogs } from "../store/lanes.ts";
-import { countDead, newestDead } from "../store/outbox.ts";
 import type { Core } from "./core.ts";
 
 const DEAD_LETTERS_SHOWN = 10;
@@ -26,6 +26,6 @@ export async function statusOf(core: Core, config: Config, db: Reader): Promise<
       Object.entries(config.agents).map(([name, { backend, model }]) => [name, { backend, model }]),
     ),
     queues: { ...(await backlogs(db)), dead: await countDead(db) },
-    dead_letters: await newestDead(db, DEAD_LETTERS_SHOWN),
+    dead_letters: (await newestDead(db, DEAD_LETTERS_SHOWN)).map(({ text: _, ...letter }) => letter),
   };
 }

@@ -4,7 +4,7 @@ import type { Tx } from "../contracts/store.ts";
 import type { Input, Preferences } from "../contracts/turn.ts";
 import { newId } from "../kit/id.ts";
 import { storable } from "../kit/text.ts";
-import { replaceMessage, unfinished, withoutContent } from "./inbox.ts";
+import { eraseMessage, unfinished } from "./inbox.ts";
 import { appendEntry, said, saidIn } from "./transcript.ts";
 
 /** A conversation's current transcript and preferences. Its first message creates it. */
@@ -85,10 +85,9 @@ export const conversations: Conversations = {
     const turns = "SELECT turn FROM entries WHERE transcript = ?";
     const sent = `DELETE FROM outbox WHERE conversation = ? AND state <> 'queued' AND turn IN (${turns})`;
     await tx.run(sent, conversation, transcript);
-    // An inbox row stays, emptied, because it is what recognises a redelivery.
     const received = `SELECT id, message FROM inbox WHERE id IN (${turns})`;
     for (const { id, message } of await tx.all<{ id: string; message: string }>(received, transcript)) {
-      await replaceMessage(tx, id, withoutContent(JSON.parse(message)));
+      await eraseMessage(tx, id, JSON.parse(message));
     }
     const pictured = `SELECT entry FROM entries WHERE transcript = ? AND entry LIKE '%"images":[{%'`;
     for (const { entry } of await tx.all<{ entry: string }>(pictured, transcript)) {

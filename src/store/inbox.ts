@@ -71,6 +71,12 @@ export async function replaceMessage(tx: Tx, id: string, message: InboundMessage
   await tx.run("UPDATE inbox SET message = ? WHERE id = ?", JSON.stringify(message), id);
 }
 
+/** The row stays, because it is what recognises a redelivery. Its steps go, since an error may quote the message. */
+export async function eraseMessage(tx: Tx, id: string, message: InboundMessage): Promise<void> {
+  await tx.run("UPDATE inbox SET message = ?, steps = '' WHERE id = ?", JSON.stringify(withoutContent(message)), id);
+  await tx.run("DELETE FROM given_up WHERE id = ?", id);
+}
+
 export async function recordOutcome(tx: Tx, id: string, outcome: Outcome): Promise<void> {
   await tx.run(
     "UPDATE inbox SET seq = NULL, errand = NULL, outcome = ?, reason = ?, finished_at = ? WHERE id = ?",

@@ -1,6 +1,6 @@
-import type { DeadLetter } from "../contracts/events.ts";
 import type { OutboundMessage } from "../contracts/message.ts";
 import type { Reader, Tx } from "../contracts/store.ts";
+import type { SendStep, Timed } from "../contracts/trace.ts";
 import { storable } from "../kit/text.ts";
 
 export interface Posted {
@@ -23,11 +23,12 @@ export interface Progress {
   /** Failed attempts at the next part. */
   failures: number;
   error: string | null;
+  steps: Timed<SendStep>[];
 }
 
 export type Outgoing = Posted & Progress;
 
-type Stored<T> = Omit<T, "message" | "parts"> & { message: string; parts: string | null };
+type Stored<T> = Omit<T, "message" | "parts" | "steps"> & { message: string; parts: string | null; steps: string };
 
 const POSTED = `id, conversation, message, queued_at AS "queuedAt"`;
 
@@ -47,19 +48,20 @@ export function insertPosted(tx: Tx, posted: Posted, seq: number | null): Promis
 export async function outgoing(reader: Reader, conversation: string, seq: number): Promise<Outgoing> {
   const row = await reader.get<Stored<Outgoing>>(
     `SELECT ${POSTED}, parts, parts_sent AS "partsSent", sending_at AS "sendingAt", repeats,
-       repeated_part AS "repeatedPart", failures, error
+       repeated_part AS "repeatedPart", failures, error, steps
      FROM outbox WHERE conversation = ? AND seq = ?`,
     conversation,
     seq,
   );
   if (!row) throw new Error(`the outbox has no message ${seq} for ${conversation}`);
-  return { ...row, message: JSON.parse(row.message), parts: row.parts === null ? null : JSON.parse(row.parts) };
+  const parts = row.parts === null ? null : JSON.parse(row.parts);
+  return { ...row, message: JSON.parse(row.message), parts, steps: JSON.parse(row.steps) };
 }
 
 export async function saveProgress(tx: Tx, item: Outgoing): Promise<void> {
   await tx.run(
     `UPDATE outbox SET parts = ?, parts_sent = ?, sending_at = ?, repeats = ?, repeated_part = ?, failures = ?,
-       error = CASE WHEN state = 'dead' THEN error ELSE ? END
+       error = CASE WHEN state = 'dead' THEN error ELSE ? END, steps = ?
      WHERE id = ?`,
     item.parts && JSON.stringify(item.parts),
     item.partsSent,
@@ -68,17 +70,19 @@ export async function saveProgress(tx: Tx, item: Outgoing): Promise<void> {
     item.repeatedPart,
     item.failures,
     item.error && storable(item.error),
+    JSON.stringify(item.steps),
     item.id,
   );
 }
 
-export async function recordSent(tx: Tx, id: string, partsSent: number): Promise<void> {
+export async function recordSent(tx: Tx, id: string, partsSent: number, steps: Progress["steps"] = []): Promise<void> {
   await tx.run(
     `UPDATE outbox SET state = CASE WHEN state = 'dead' THEN state ELSE 'sent' END,
-       seq = NULL, parts = NULL, parts_sent = ?, sending_at = NULL, finished_at = ?
+       seq = NULL, parts = NULL, parts_sent = ?, sending_at = NULL, finished_at = ?, steps = ?
      WHERE id = ?`,
     partsSent,
     Date.now(),
+    JSON.stringify(steps),
     id,
   );
 }
@@ -93,16 +97,6 @@ export async function recordUndelivered(tx: Tx, id: string, error: string): Prom
   const sql = `UPDATE outbox SET state = 'dead', error = ?, finished_at = ? WHERE id = ? RETURNING ${POSTED}`;
   const row = await tx.get<Stored<Posted>>(sql, storable(error), Date.now(), storable(id));
   return row && toPosted(row);
-}
-
-export async function countDead(reader: Reader): Promise<number> {
-  return (await reader.get<{ dead: number }>("SELECT COUNT(*) AS dead FROM outbox WHERE state = 'dead'"))?.dead ?? 0;
-}
-
-export function newestDead(reader: Reader, limit: number): Promise<DeadLetter[]> {
-  const sql =
-    "SELECT id, conversation, error, finished_at AS at FROM outbox WHERE state = 'dead' ORDER BY id DESC LIMIT ?";
-  return reader.all(sql, limit);
 }
 
 const toPosted = (row: Stored<Posted>): Posted => ({ ...row, message: JSON.parse(row.message) });

@@ -10,6 +10,7 @@ const BATCH = 500;
 
 /** Rows that may go once their id is old enough. Transcripts are people's history, and are never pruned. */
 const PRUNABLE = [
+  { table: "given_up", id: "id", when: "TRUE" },
   { table: "inbox", id: "id", when: "outcome IS NOT NULL" },
   { table: "outbox", id: "id", when: "state <> 'queued'" },
   { table: "previews", id: "turn", when: "TRUE" },
@@ -24,6 +25,7 @@ export async function prune(store: Store, before: number, signal: AbortSignal): 
     while (deleted === BATCH && !signal.aborted) deleted = await store.write((tx) => tx.run(sql, idAt(before)));
   }
   for (let more = true; more && !signal.aborted; ) more = await store.write(pruneErrandHistory);
+  await store.write((tx) => tx.run("DELETE FROM channel_spells WHERE seen_at < ?", before));
   await store.write((tx) => tx.run("DELETE FROM lanes WHERE done = tail AND due_at < ?", before));
 }
 

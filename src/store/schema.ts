@@ -28,6 +28,7 @@ export const coreMigrations = [
     finished_at BIGINT,
     outcome TEXT,
     reason TEXT,
+    steps TEXT NOT NULL DEFAULT '',
     UNIQUE (conversation, key)
   );
   CREATE INDEX inbox_by_conversation ON inbox (conversation, id);
@@ -48,6 +49,7 @@ export const coreMigrations = [
     repeated_part INTEGER,
     failures INTEGER NOT NULL DEFAULT 0,
     error TEXT,
+    steps TEXT NOT NULL DEFAULT '[]',
     queued_at BIGINT NOT NULL,
     finished_at BIGINT
   );
@@ -66,6 +68,27 @@ export const coreMigrations = [
     failures INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (lane, seq)
   );
+
+  -- The dead letters that are not replies: a message, by its id in the inbox, or a job.
+  CREATE TABLE given_up (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    job TEXT,
+    payload TEXT,
+    error TEXT NOT NULL,
+    at BIGINT NOT NULL
+  );
+
+  CREATE TABLE channel_spells (
+    id TEXT PRIMARY KEY,
+    channel TEXT NOT NULL,
+    state TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    since BIGINT NOT NULL,
+    seen_at BIGINT NOT NULL
+  );
+  CREATE INDEX channel_spells_by_time ON channel_spells (channel, since);
 
   CREATE TABLE waits (
     id TEXT PRIMARY KEY,

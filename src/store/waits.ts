@@ -4,19 +4,27 @@ import type { Turn } from "../contracts/turn.ts";
 import { newId } from "../kit/id.ts";
 import { sleep } from "../kit/time.ts";
 import { type Lanes, TURNS } from "./lanes.ts";
+import { recordStep } from "./steps.ts";
 
 const POLL_MS = 250;
 const OPEN = "answer IS NULL AND expires_at > ?";
 
 /** Stores a wait and has it ask its question. Resolves to its id. */
-export async function beginWait(tx: Tx, turn: Turn, wait: Wait): Promise<string> {
+export async function beginWait(
+  tx: Tx,
+  turn: Turn,
+  wait: Wait,
+  what: { tool: string; approval: boolean },
+): Promise<string> {
   const id = newId();
+  const until = Math.ceil(Date.now() + wait.timeoutMs);
+  await recordStep(tx, turn.id, { type: "wait", ...what, until });
   await tx.run(
     "INSERT INTO waits (id, conversation, turn, expires_at, notice, respondent) VALUES (?, ?, ?, ?, ?, ?)",
     id,
     turn.conversation,
     turn.id,
-    Math.ceil(Date.now() + wait.timeoutMs),
+    until,
     wait.notice ?? null,
     wait.respondent ?? null,
   );
@@ -50,15 +58,17 @@ export function waitIn(
 }
 
 /** Stores the first answer that comes in time, and wakes the turn. */
-export async function resolveWait(tx: Tx, lanes: Lanes, id: string, answer: WaitAnswer): Promise<boolean> {
-  const wait = await tx.get<{ conversation: string }>(
-    `UPDATE waits SET answer = ? WHERE id = ? AND ${OPEN} RETURNING conversation`,
+export async function resolveWait(tx: Tx, lanes: Lanes, id: string, answer: WaitAnswer, by?: string): Promise<boolean> {
+  const wait = await tx.get<{ conversation: string; turn: string }>(
+    `UPDATE waits SET answer = ? WHERE id = ? AND ${OPEN} RETURNING conversation, turn`,
     JSON.stringify(answer),
     id,
     Date.now(),
   );
-  if (wait) await lanes.reschedule(tx, { kind: TURNS, id: wait.conversation }, Date.now());
-  return wait !== undefined;
+  if (!wait) return false;
+  await recordStep(tx, wait.turn, { type: "answer", proceed: answer === "proceed", by });
+  await lanes.reschedule(tx, { kind: TURNS, id: wait.conversation }, Date.now());
+  return true;
 }
 
 /** Removes a wait that is over and gives its answer, if it had one. One that is still open gives its deadline. */

@@ -9,8 +9,8 @@ import { Registry } from "../../src/contracts/registry.ts";
 import { Redactor } from "../../src/kit/redactor.ts";
 import { untilAborted } from "../../src/kit/time.ts";
 import { alone } from "../../src/store/cluster.ts";
+import { newestDead } from "../../src/store/dead-letters.ts";
 import { backlogs, Lanes } from "../../src/store/lanes.ts";
-import { newestDead } from "../../src/store/outbox.ts";
 import { open, recordingLog } from "../store/rig.ts";
 import { scratch, until } from "../support/util.ts";
 

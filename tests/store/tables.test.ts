@@ -7,6 +7,7 @@ import { idAt } from "../../src/kit/id.ts";
 import { Redactor } from "../../src/kit/redactor.ts";
 import { DAY, HOUR } from "../../src/kit/time.ts";
 import { conversations, openConversation } from "../../src/store/conversations.ts";
+import { countDead, newestDead } from "../../src/store/dead-letters.ts";
 import { storedFiles } from "../../src/store/files.ts";
 import { outcomeOf, queued, recordArrival, recordOutcome } from "../../src/store/inbox.ts";
 import { backlogs, laneState, TURNS } from "../../src/store/lanes.ts";
@@ -86,8 +87,8 @@ onBothEngines((place) => {
     await db.write((tx) => outbox.saveProgress(tx, { ...first, ...progress }));
     expect(await outbox.outgoing(db, CHAT, 1)).toMatchObject({ ...progress, message: { markdown: "one" } });
     await db.write((tx) => outbox.recordSent(tx, first.id, 2).then(() => outbox.recordDead(tx, second.id, "blocked")));
-    expect(await outbox.countDead(db)).toBe(1);
-    expect(await outbox.newestDead(db, 5)).toMatchObject([{ id: second.id, conversation: CHAT, error: "blocked" }]);
+    expect(await countDead(db)).toBe(1);
+    expect(await newestDead(db, 5)).toMatchObject([{ id: second.id, conversation: CHAT, error: "blocked" }]);
   });
 
   it("makes a dead letter of a reply beyond the conversation's limit", async () => {
@@ -96,7 +97,7 @@ onBothEngines((place) => {
     await db.write((tx) => tx.run("UPDATE lanes SET tail = ?", MAX_UNSENT - 1));
     for (const text of ["fits", "does not"]) await post(text);
     expect((await backlogs(db)).outbound).toBe(MAX_UNSENT);
-    expect(await outbox.newestDead(db, 5)).toMatchObject([{ error: expect.stringContaining("still unsent") }]);
+    expect(await newestDead(db, 5)).toMatchObject([{ error: expect.stringContaining("still unsent") }]);
   });
 
   it("takes a wait's first answer only, and wakes its turn", async () => {

@@ -44,7 +44,7 @@ export async function decide(
     return { done: false, text: `That can only be approved once at a time: /approve ${approval.code}` };
   }
   const refusal = { text: `Denied by the owner. ${oneLine(note, MAX_NOTE_LENGTH)}`.trim(), failed: true };
-  if (!(await host.resolveWait(tx, approval.wait, decision === "deny" ? refusal : "proceed"))) return unknown;
+  if (!(await host.resolveWait(tx, approval.wait, decision === "deny" ? refusal : "proceed", by))) return unknown;
   const entry = { kind: "approval", subject: tool, actor: by, agent, conversation, turn } as const;
   const action = decision === "deny" ? "denied" : "approved";
   await record(tx, { ...entry, action, detail: host.redact(`${approval.code} ${note}`.trim()) });

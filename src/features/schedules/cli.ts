@@ -67,7 +67,7 @@ const list: Run = async (owner, context) => {
 
 const runs: Run = async (owner, context) => {
   const found = await owner.runs(context, context.args[0]);
-  const { Zone } = await import("./zone.ts");
+  const { Zone } = await import("../../kit/zone.ts");
   const zone = new Zone(context.config.timezone);
   const rows = found.map(({ started_at, schedule, cause, outcome, detail }) => [
     readable(zone.write(started_at)),

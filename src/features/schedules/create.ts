@@ -2,11 +2,11 @@ import type { Mandate } from "../../contracts/errand.ts";
 import type { Reader } from "../../contracts/store.ts";
 import { randomCode } from "../../kit/secret.ts";
 import { DAY, isTimezone, MINUTE } from "../../kit/time.ts";
+import { Zone } from "../../kit/zone.ts";
 import type { SchedulesConfig } from "./settings.ts";
 import { count, type Schedule } from "./table.ts";
 import { readTiming, shortestGap, timesAfter, type When, writeDuration } from "./timing.ts";
 import { type Action, ScheduleError } from "./types.ts";
-import { Zone } from "./zone.ts";
 
 const ID_LENGTH = 8;
 export const MAX_PER_OWNER = 10_000;

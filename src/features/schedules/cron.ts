@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { Zone } from "./zone.ts";
+import { Zone } from "../../kit/zone.ts";
 
 /** Its minute or its hour is open, so it sets a pace rather than naming times of day. */
 const PACED = /^(@hourly|[*?]|\S+ [*?])/i;

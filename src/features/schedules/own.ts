@@ -4,6 +4,7 @@ import type { Param, Tx } from "../../contracts/store.ts";
 import { mandateOf, type ToolContext, type ToolResult } from "../../contracts/tool.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { oneLine } from "../../kit/text.ts";
+import { Zone } from "../../kit/zone.ts";
 import { applyChange, changed, cleanId, noSuchSchedule } from "./change.ts";
 import { announce } from "./conclude.ts";
 import { checkRoom, draft, readZone } from "./create.ts";
@@ -13,7 +14,6 @@ import type { SchedulesHost } from "./settings.ts";
 import { insert, newestRuns, select } from "./table.ts";
 import { type Change, ScheduleError, summaryOf } from "./types.ts";
 import { describe, timeNow, viewOf, viewsOf } from "./view.ts";
-import { Zone } from "./zone.ts";
 
 const MAX_LISTED = 50;
 const MAX_SUMMARY = 200;

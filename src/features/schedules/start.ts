@@ -3,6 +3,7 @@ import type { Order } from "../../contracts/errand.ts";
 import { hasRole } from "../../contracts/message.ts";
 import type { Json, Tx } from "../../contracts/store.ts";
 import { errorMessage } from "../../kit/errors.ts";
+import { Zone } from "../../kit/zone.ts";
 import { renewMandate } from "../access/api.ts";
 import { announce, pauseAndTell } from "./conclude.ts";
 import { writeRef } from "./lineage.ts";
@@ -11,7 +12,6 @@ import { count, insertRun, lock, type NewRun, paused, type Schedule, save } from
 import { GRACE_MS, timesAfter } from "./timing.ts";
 import { BODY, FEATURE, readable } from "./types.ts";
 import { timeNow } from "./view.ts";
-import { Zone } from "./zone.ts";
 
 type Cause = Pick<NewRun, "cause" | "key" | "body">;
 export type Start = { run: string } | { skipped: "busy" | "no access" };

@@ -1,9 +1,9 @@
 // Reading when a schedule runs, and working out its times. What cannot be read is an error, never a guess.
 import { errorMessage } from "../../kit/errors.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../kit/time.ts";
+import { offsetMs, type Zone } from "../../kit/zone.ts";
 import { cronTimes } from "./cron.ts";
 import { ScheduleError, type Timing } from "./types.ts";
-import { offsetMs, type Zone } from "./zone.ts";
 
 /** A time that passed no longer ago than this is still on time. */
 export const GRACE_MS = MINUTE;

@@ -1,9 +1,9 @@
 import { conversationId } from "../../contracts/message.ts";
 import { isTimezone } from "../../kit/time.ts";
+import { Zone } from "../../kit/zone.ts";
 import type { Schedule } from "./table.ts";
 import { timesAfter, writeDuration } from "./timing.ts";
 import { readable, type ScheduleView } from "./types.ts";
-import { Zone } from "./zone.ts";
 
 export const NEXT_SHOWN = 3;
 

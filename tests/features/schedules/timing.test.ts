@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readTiming, timesAfter } from "../../../src/features/schedules/timing.ts";
-import { Zone } from "../../../src/features/schedules/zone.ts";
 import { MINUTE } from "../../../src/kit/time.ts";
+import { Zone } from "../../../src/kit/zone.ts";
 import { start } from "./rig.ts";
 
 const NY = "America/New_York";

@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from "../../kit/time.ts";
+import { DAY, MINUTE } from "./time.ts";
 
 /** A time zone's clock. A *wall time* is what that clock shows, counted as if it were UTC. */
 export class Zone {
