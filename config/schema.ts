@@ -1,6 +1,7 @@
 // The core's keys. Adapters, backends and features bring their own.
 import * as z from "zod";
 import { httpUrl, id, integer, oneOf, secret, table, text } from "../src/contracts/settings.ts";
+import { isAddressRange } from "../src/kit/address-range.ts";
 import { SANDBOX_TYPES } from "../src/kit/sandbox/types.ts";
 import { isTimezone } from "../src/kit/time.ts";
 
@@ -16,6 +17,10 @@ export const rootKeys = {
     port: integer(1, 65_535).default(7297),
     token: secret.optional(),
     public_url: httpUrl.optional(),
+    trusted_proxies: z
+      .array(text.refine(isAddressRange, 'must be an address or a range, such as "172.16.0.0/12"'))
+      .max(100)
+      .default(["127.0.0.0/8", "::1"]),
   }),
   store: table({
     url: secret.refine((url) => /^postgres(ql)?:\/\//.test(url.reveal()), "must start with postgres://").optional(),

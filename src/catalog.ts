@@ -49,6 +49,7 @@ import { schedules } from "./features/schedules/index.ts";
 import { setup } from "./features/setup/index.ts";
 import { skills } from "./features/skills/index.ts";
 import { systemd } from "./features/systemd/index.ts";
+import { tailscale } from "./features/tailscale/index.ts";
 import { talk } from "./features/talk/index.ts";
 import { tasks } from "./features/tasks/index.ts";
 import { usage } from "./features/usage/index.ts";
@@ -110,6 +111,7 @@ export const catalog: Catalog = {
     api,
     reload,
     devices,
+    tailscale,
     dashboard,
     setup,
     systemd,

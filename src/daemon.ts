@@ -105,7 +105,7 @@ async function assemble(
   edition.takeOver(undefined);
 
   const appOptions = (): AppOptions => ({
-    server: edition.loaded.config.server,
+    server: { ...edition.loaded.config.server, publicUrls: () => edition.publicUrls() },
     routes: edition.registry.routes,
     isOwner: async (token) =>
       contactToken.matches(token) ||

@@ -7,7 +7,7 @@ import type { Progress } from "./setup/forms.ts";
 /** The core's part of paw.config.toml, with defaults filled in. Plug-ins add their own keys through `Settings`. */
 export interface Config {
   timezone: string;
-  server: { host: string; port: number; token?: Secret; public_url?: string };
+  server: { host: string; port: number; token?: Secret; public_url?: string; trusted_proxies: string[] };
   store: { url?: Secret };
   network: { family?: 4 | 6 };
   /** `network` and `max_seconds` are for the commands that a model writes. */

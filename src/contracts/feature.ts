@@ -69,6 +69,8 @@ export interface FeatureParts extends Partial<Seams> {
   authenticate?(token: string): Promise<boolean>;
   /** While this is false, the dashboard's menu leaves out the feature's pages. It is asked often, so keep it cheap. */
   inUse?(): Promise<boolean>;
+  /** An address that leads to this daemon from elsewhere, for as long as it does. */
+  publicUrl?(): string | undefined;
   /** Lines for the terminal at start: what the operator should do next. */
   hints?(): Promise<string[]>;
   /** Deletes the feature's rows that are older than `before`. */

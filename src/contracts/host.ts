@@ -64,6 +64,8 @@ export interface Host<S extends Settings = Settings> {
   health(): Health;
   /** Inside a transaction, pass it. */
   status(reader?: Reader): Promise<Status>;
+  /** Where other machines reach paw now: `public_url`, then what features such as a tunnel give. */
+  publicUrls(): string[];
   commands(): ChatCommand[];
   routes(): HttpRoute[];
   /** The names of the features whose `inUse` is false. */

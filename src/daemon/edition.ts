@@ -84,6 +84,11 @@ export class Edition {
     };
   }
 
+  publicUrls(): string[] {
+    const learnt = this.registry.features.map(({ publicUrl }) => publicUrl?.());
+    return [this.loaded.config.server.public_url, ...learnt].filter((url) => url !== undefined);
+  }
+
   startServices(): void {
     const { signal } = this.#retiring;
     const log = this.core.logs("paw");
@@ -157,6 +162,7 @@ export class Edition {
       redact: (text) => redactor.redact(text),
       conceal: (secret) => redactor.add(secret),
       emit: (event) => bus.emit(event),
+      publicUrls: () => this.publicUrls(),
       commands: () => registry.commands,
       routes: () => registry.routes,
       unusedFeatures: () => registry.unused(),

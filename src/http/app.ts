@@ -2,14 +2,13 @@ import type { IncomingMessage, RequestListener } from "node:http";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { HookCall } from "../contracts/adapter.ts";
-import type { Config } from "../contracts/config.ts";
 import { HttpError, StoreUnavailableError } from "../contracts/errors.ts";
 import { bearerToken, type HttpRoute } from "../contracts/http.ts";
 import type { Log } from "../contracts/log.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { readAtMost, TooLargeError } from "../kit/response.ts";
 import { SECOND } from "../kit/time.ts";
-import { clientAddress, isOwnHost, isOwnOrigin } from "./origin.ts";
+import { clientAddress, isOwnHost, isOwnOrigin, type Site } from "./origin.ts";
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -17,7 +16,7 @@ export const MAX_BODY_BYTES = 1024 * 1024;
 export const RECHECK_MS = 2 * SECOND;
 
 export interface AppOptions {
-  server: Config["server"];
+  server: Site;
   routes: HttpRoute[];
   isOwner(token: string): Promise<boolean>;
   hook(channel: string, call: HookCall): Promise<Response>;

@@ -1,36 +1,37 @@
 // Loopback is not authentication: any page in the owner's browser can reach it, and DNS can be made to point at it.
 import { isIP, isIPv6 } from "node:net";
 import type { Config } from "../contracts/config.ts";
+import type { Host } from "../contracts/host.ts";
+import { isInRanges } from "../kit/address-range.ts";
 
-type Server = Config["server"];
+export type Site = Config["server"] & Pick<Host, "publicUrls">;
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|::1)$/;
-const PRIVATE = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|f[cd])/;
 
 const hostnameOf = (url: string): string => (URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, "") : "");
 
 /** Any port will do, so that an SSH tunnel works. A bare address cannot have been rebound, so it needs no listing. */
-export function isOwnHost(server: Server, host: string | null): boolean {
+export function isOwnHost(server: Site, host: string | null): boolean {
   const name = hostnameOf(`http://${host}`);
   if (LOOPBACK.test(name) || name === server.host.toLowerCase()) return true;
   return (
-    (isIP(name) !== 0 && !LOOPBACK.test(server.host)) || (name !== "" && name === hostnameOf(server.public_url ?? ""))
+    (isIP(name) !== 0 && !LOOPBACK.test(server.host)) || server.publicUrls().some((url) => name === hostnameOf(url))
   );
 }
 
-export function isOwnOrigin(server: Server, headers: Headers): boolean {
+export function isOwnOrigin(server: Site, headers: Headers): boolean {
   const origin = headers.get("origin");
   const host = headers.get("host");
-  if (server.public_url && origin === new URL(server.public_url).origin) return true;
+  if (server.publicUrls().some((url) => origin === new URL(url).origin)) return true;
   // Browsers leave the header out of a page's own GET requests, and other clients always do.
   return isOwnHost(server, host) && (origin === null || origin === `http://${host}`);
 }
 
-/** What rate limits count by. `X-Forwarded-For` is believed only from a nearby proxy that the config expects. */
-export function clientAddress(server: Server, peer: string, headers: Headers): string {
+/** What rate limits count by, and never who is let in. `X-Forwarded-For` is believed only from a trusted proxy. */
+export function clientAddress(server: Site, peer: string, headers: Headers): string {
   const unmapped = (address: string): string => address.trim().replace(/^::ffff:(?=\d+\.)/, "");
   const direct = unmapped(peer);
-  const proxied = server.public_url !== undefined && (LOOPBACK.test(direct) || PRIVATE.test(direct));
+  const proxied = server.publicUrls().length > 0 && isInRanges(direct, server.trusted_proxies);
   // The proxy appends the address that it saw. Earlier entries are the client's own word.
   const forwarded = unmapped(headers.get("x-forwarded-for")?.split(",").at(-1) ?? "");
   const address = proxied && isIP(forwarded) !== 0 ? forwarded : direct;

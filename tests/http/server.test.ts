@@ -112,11 +112,17 @@ it("streams a turn's events, and shows no secret on any route", async () => {
   expect(shown + paw.output + model.requests.at(-1).raw).not.toContain("canary");
 });
 
-it("counts a client by X-Forwarded-For only behind a nearby proxy, and an IPv6 one by its /64", () => {
+it("counts a client by X-Forwarded-For only behind a trusted proxy, and an IPv6 one by its /64", () => {
   const forwarded = new Headers({ "x-forwarded-for": "198.51.100.1, 203.0.113.9" });
-  const proxied = { public_url: "https://paw.example" };
+  const proxied = {
+    publicUrls: () => ["https://paw.example"],
+    trusted_proxies: ["127.0.0.1", "10.1.0.0/16", "fd00::/8"],
+  };
+  const direct = { ...proxied, publicUrls: () => [] };
+  for (const proxy of ["10.1.2.3", "fd00::1"]) expect(clientAddress(proxied, proxy, forwarded)).toBe("203.0.113.9");
+  expect(clientAddress(proxied, "10.2.0.1", forwarded)).toBe("10.2.0.1");
   expect(clientAddress(proxied, "::ffff:127.0.0.1", forwarded)).toBe("203.0.113.9");
   expect(clientAddress(proxied, "192.0.2.5", forwarded)).toBe("192.0.2.5");
-  expect(clientAddress({}, "127.0.0.1", forwarded)).toBe("127.0.0.1");
-  expect(clientAddress({}, "2001:db8::a:b", forwarded)).toBe("2001:db8:0:0::/64");
+  expect(clientAddress(direct, "127.0.0.1", forwarded)).toBe("127.0.0.1");
+  expect(clientAddress(direct, "2001:db8::a:b", forwarded)).toBe("2001:db8:0:0::/64");
 });

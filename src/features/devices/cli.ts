@@ -30,7 +30,7 @@ export async function pair(context: CliContext): Promise<Printed> {
   const { url, code } = invitation;
   const ways = `Open ${url}\nor type ${code} on the sign-in page. It ${ONCE}.`;
   const text = isLoopbackUrl(url)
-    ? `${ways}\n\nOnly this machine can open that address. For a phone, set tailscale or public_url under [server].`
+    ? `${ways}\n\nOnly this machine can open that address.\nFor a phone, set mode = "serve" under [tailscale], or public_url under [server].`
     : `${qrCode(url)}\n\nScan this with the device's camera.\n${ways}`;
   return { data: invitation, text };
 }

@@ -109,7 +109,8 @@ function Code({ invitation: { code, url, expires_in_seconds } }: { invitation: I
     <div class="pairing">
       {isLoopbackUrl(url) ? (
         <Notice tone="warn" title="Only this machine can open this address.">
-          For a phone, set <code>tailscale</code> or <code>public_url</code> under <code>[server]</code>.
+          For a phone, set <code>mode = "serve"</code> under <code>[tailscale]</code>, or <code>public_url</code> under{" "}
+          <code>[server]</code>. If you have, run <code>paw doctor</code>.
         </Notice>
       ) : (
         <>

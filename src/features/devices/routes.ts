@@ -56,15 +56,15 @@ export async function signOut(host: Host, { request }: HttpCall): Promise<Respon
   return Response.json({});
 }
 
-export async function list({ store, config }: Host, { request }: HttpCall): Promise<Response> {
+export async function list({ store, publicUrls }: Host, { request }: HttpCall): Promise<Response> {
   const current = (await deviceWith(store, bearerToken(request)))?.id;
   const devices = await listDevices(store);
-  return Response.json({ devices, current, public_url: config.server.public_url } satisfies DeviceList);
+  return Response.json({ devices, current, public_url: publicUrls()[0] } satisfies DeviceList);
 }
 
-export async function pair({ store, config, redact }: Host, { request }: HttpCall): Promise<Response> {
+export async function pair({ store, config, redact, publicUrls }: Host, { request }: HttpCall): Promise<Response> {
   const { name } = await readBody(request, z.object({ name: deviceName }));
-  const address = config.server.public_url ?? request.headers.get("origin") ?? localUrl(config.server);
+  const address = publicUrls()[0] ?? request.headers.get("origin") ?? localUrl(config.server);
   const asker = await deviceWith(store, bearerToken(request));
   return Response.json(await store.write((tx) => inviteAs(tx, OWNER, address, redact(name), asker?.id)));
 }
