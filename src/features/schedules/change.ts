@@ -12,7 +12,15 @@ export const cleanId = (id: string): string => oneLine(id, 40).toLowerCase();
 
 export const noSuchSchedule = (id: string): Error => new NoSuchSchedule(`There is no schedule "${cleanId(id)}".`);
 
-export async function applyChange(tx: Tx, config: Config, id: string, change: Change): Promise<Changed> {
+/** The command line does not know an address that the daemon has learnt. */
+type Addressed = { config: Config; publicUrls?(): string[] };
+
+export async function applyChange(
+  tx: Tx,
+  { config, publicUrls }: Addressed,
+  id: string,
+  change: Change,
+): Promise<Changed> {
   const schedule = await lock(tx, cleanId(id));
   if (!schedule) throw noSuchSchedule(id);
   if (change === "remove") {
@@ -26,7 +34,7 @@ export async function applyChange(tx: Tx, config: Config, id: string, change: Ch
   const view = viewOf(after);
   if (change === "run") return { result: `Schedule ${schedule.id} runs as soon as paw can.`, schedule: view };
   if (change === "revoke") return { result: `Schedule ${schedule.id} has no webhook now.`, schedule: view };
-  const url = `${config.server.public_url ?? localUrl(config.server)}/hooks/schedules/${schedule.id}`;
+  const url = `${publicUrls?.()[0] ?? config.server.public_url ?? localUrl(config.server)}/hooks/schedules/${schedule.id}`;
   return { result: describe(view), schedule: view, webhook: token ? { url, token } : undefined };
 }
 

@@ -81,7 +81,7 @@ export async function change(host: SchedulesHost, turn: Turn, id: string, what: 
   return {
     text: what === "remove" ? `Schedule ${schedule.id} is removed.` : describe(viewOf(changed(schedule, what))),
     async commit(tx) {
-      await applyChange(tx, host.config, schedule.id, what);
+      await applyChange(tx, host, schedule.id, what);
       announce(host, tx);
     },
   };

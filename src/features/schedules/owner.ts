@@ -47,14 +47,14 @@ export async function add(context: Context, asked: unknown): Promise<Changed> {
   return store.write(async (tx) => {
     await checkRoom(tx, config, schedule);
     await insert(tx, schedule);
-    if (data.webhook) return applyChange(tx, config, schedule.id, "webhook");
+    if (data.webhook) return applyChange(tx, context, schedule.id, "webhook");
     const view = viewOf(schedule);
     return { result: describe(view), schedule: view };
   });
 }
 
-export const change = ({ config, store }: Context, id: string, what: Change): Promise<Changed> =>
-  store.write((tx) => applyChange(tx, config, id, what));
+export const change = (context: Context, id: string, what: Change): Promise<Changed> =>
+  context.store.write((tx) => applyChange(tx, context, id, what));
 
 /** Paused ones first, then by their next time. `search` is looked for in the id, the action, the user and the chat. */
 export async function list(context: Context, search: string, limit: number): Promise<ScheduleList> {

@@ -65,6 +65,8 @@ it("answers to the name that it learns, signs nobody in for it, and ends its sha
   expect(await through(paw, "other.tailnet.example", OWNER)).toBe(403);
   expect(await through(paw, NAME, { ...OWNER, origin: `https://${NAME}:8443` })).toBe(403);
   expect((await paw.cli("device", "pair")).stdout).toContain(`https://${NAME}/#code=`);
+  const hooked = await (await paw.http("/api/v1/schedules", { prompt: "Look", webhook: true })).json();
+  expect(hooked.webhook.url).toContain(`https://${NAME}/hooks/`);
   expect(await paw.stop()).toBe(0);
   expect(isRunning(shares()[0].pid)).toBe(false);
 });
