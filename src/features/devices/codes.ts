@@ -23,7 +23,7 @@ const fingerprintOf = (code: string): string =>
       .replace(/[^A-Z\d]/g, ""),
   );
 
-export interface Promised {
+interface Promised {
   id: string;
   /** Empty leaves it to the browser's own description. */
   name: string;
@@ -60,9 +60,11 @@ export async function inviteAs(
   return invitation;
 }
 
+/** A code dies with the device that made it, or whoever holds a revoked device could come straight back. */
 export const redeem = (tx: Tx, code: string): Promise<Promised | undefined> =>
   tx.get(
-    "DELETE FROM device_codes WHERE fingerprint = ? AND expires_at > ? RETURNING id, name, made_by",
+    `DELETE FROM device_codes WHERE fingerprint = ? AND expires_at > ?
+     AND (made_by IS NULL OR made_by IN (SELECT id FROM devices)) RETURNING id, name, made_by`,
     fingerprintOf(code),
     Date.now(),
   );

@@ -6,6 +6,8 @@ import { record } from "../audit/api.ts";
 import type { Device } from "./types.ts";
 
 const MAX_IDLE_MS = 90 * DAY;
+/** Tells a revoked device's token from the server's, which is not in the table either. */
+export const TOKEN_PREFIX = "paw_device_";
 
 const LIVE = "SELECT id, name, paired_at, used_at FROM devices WHERE used_at > ?";
 const idleLimit = (): number => Date.now() - MAX_IDLE_MS;
@@ -31,7 +33,7 @@ export const labelOf = ({ id, name }: Named): string => `${name} (${id})`;
 
 /** Resolves to its token. */
 export async function addDevice(tx: Tx, device: Named, actor: string, detail: string): Promise<string> {
-  const token = randomToken();
+  const token = TOKEN_PREFIX + randomToken();
   await tx.run(
     "INSERT INTO devices (id, fingerprint, name, paired_at, used_at) VALUES (?, ?, ?, ?, ?)",
     device.id,
@@ -44,11 +46,9 @@ export async function addDevice(tx: Tx, device: Named, actor: string, detail: st
   return token;
 }
 
-/** The codes that it made go with it, or whoever holds the device could come straight back. */
 export async function revokeDevice(tx: Tx, id: string, actor: string, detail?: string): Promise<Named | undefined> {
   const device = await tx.get<Named>("DELETE FROM devices WHERE id = ? RETURNING id, name", id);
   if (!device) return undefined;
-  await tx.run("DELETE FROM device_codes WHERE made_by = ?", id);
   await record(tx, { kind: "access", action: "revoked", subject: labelOf(device), actor, detail });
   return device;
 }

@@ -8,7 +8,7 @@ import { storable } from "../../kit/text.ts";
 import { API_OWNER } from "../access/api.ts";
 import { isLockedOut, returnTry, takeTry } from "./attempts.ts";
 import { inviteAs, newDeviceId, redeem } from "./codes.ts";
-import { addDevice, deviceWith, labelOf, listDevices, revokeDevice } from "./devices.ts";
+import { addDevice, deviceWith, labelOf, listDevices, revokeDevice, TOKEN_PREFIX } from "./devices.ts";
 import { deviceName, nameFrom } from "./names.ts";
 import type { DeviceList } from "./types.ts";
 
@@ -65,7 +65,10 @@ export async function list({ store, publicUrls }: Host, { request }: HttpCall): 
 export async function pair({ store, config, redact, publicUrls }: Host, { request }: HttpCall): Promise<Response> {
   const { name } = await readBody(request, z.object({ name: deviceName }));
   const address = publicUrls()[0] ?? request.headers.get("origin") ?? localUrl(config.server);
-  const asker = await deviceWith(store, bearerToken(request));
+  const token = bearerToken(request);
+  const asker = await deviceWith(store, token);
+  // It was revoked after its request had been let in, and must not pass for the server's token.
+  if (!asker && token?.startsWith(TOKEN_PREFIX)) throw new HttpError(401, "This device was signed out.");
   return Response.json(await store.write((tx) => inviteAs(tx, OWNER, address, redact(name), asker?.id)));
 }
 

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import Sqlite from "better-sqlite3";
 import jsQR from "jsqr";
 import { describe, expect, it } from "vitest";
@@ -95,8 +97,8 @@ it("takes a revoked device's streams and codes with it, and no other's", async (
 
   await paw.ask("still here");
   let heard = "";
-  for await (const text of other.body.pipeThrough(new TextDecoderStream())) {
-    heard += text;
+  for await (const piece of other.body.pipeThrough(new TextDecoderStream())) {
+    heard += piece;
     if (heard.includes("still here")) break;
   }
   expect(heard).toContain("still here");
@@ -104,6 +106,16 @@ it("takes a revoked device's streams and codes with it, and no other's", async (
   const unused = await invite(paw);
   await paw.cli("device", "revoke", "all");
   expect([await statusWith(paw, kept.token), (await signIn(paw, { code: unused.code })).status]).toEqual([401, 401]);
+});
+
+it("gives no code to a device that is revoked while its request is on the way", async () => {
+  const paw = await Paw.start();
+  const { id, token } = await paired(paw, "lost");
+  const slow = request(`${paw.url}/api/v1/devices`, { method: "POST", agent: false, ...as(token) });
+  slow.write("{");
+  await paw.cli("device", "revoke", id);
+  const [response] = await once(slow.end("}"), "response");
+  expect(await text(response)).toContain("This device was signed out.");
 });
 
 it("replaces the token of a browser that signs in again, but never on the old token alone", async () => {
