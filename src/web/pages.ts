@@ -11,8 +11,9 @@ export const pages: [Page, ...Page[]] = [
   },
   {
     title: "Setup",
+    group: "System",
     about: "Connect a model and a channel",
-    icon: "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3",
+    icon: "M6 21V4h12l-2.5 4L18 12H6",
     feature: "setup",
     summary: true,
     load: () => import("../features/setup/page.tsx"),
@@ -61,6 +62,13 @@ export const pages: [Page, ...Page[]] = [
   },
 
   {
+    title: "Agents",
+    group: "Assistant",
+    about: "Identity, model, tools and skills",
+    icon: "M7 8h10a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3v-6a3 3 0 0 1 3-3zM12 8V4h2M9 13v2M15 13v2",
+    load: () => import("../features/dashboard/agents-page.tsx"),
+  },
+  {
     title: "Memory",
     group: "Assistant",
     about: "What your agents remember",
@@ -74,9 +82,17 @@ export const pages: [Page, ...Page[]] = [
     about: "Teach an agent a job, or connect a service",
     icon: "M13 3L5 14h6l-1 7 8-11h-6z",
     feature: "skills",
+    summary: true,
     load: () => import("../features/integrations/page.tsx"),
   },
 
+  {
+    title: "Channels",
+    group: "System",
+    about: "Each platform's health, and its switch",
+    icon: "M9 3v4M15 3v4M6 7h12v4a6 6 0 0 1-12 0zM12 17v4",
+    load: () => import("../features/dashboard/channels-page.tsx"),
+  },
   {
     title: "Access",
     group: "System",
@@ -116,6 +132,13 @@ export const pages: [Page, ...Page[]] = [
     about: "Who did what, and when",
     icon: "M9 6h11M9 12h11M9 18h11M4 6h.01M4 12h.01M4 18h.01",
     load: () => import("../features/audit/page.tsx"),
+  },
+  {
+    title: "Settings",
+    group: "System",
+    about: "The config file",
+    icon: "M4 7h9M18 7h2M4 17h2M11 17h9M18 7a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0zM11 17a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0z",
+    load: () => import("../features/dashboard/settings-page.tsx"),
   },
 ];
 

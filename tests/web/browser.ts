@@ -4,6 +4,7 @@ import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { deferred } from "../../src/kit/time.ts";
 import { needProgram } from "../support/programs.ts";
+import { until } from "../support/util.ts";
 
 export const QUIET = [
   "--disable-background-networking",
@@ -53,7 +54,18 @@ export const hasFocus = (locator) => locator.evaluate((node) => node.getRootNode
 /** By way of More, which leads to every page at every width. */
 export async function goTo(page, name) {
   await page.getByRole("navigation").getByRole("link", { name: "More" }).click();
-  await page.locator(".tiles").getByRole("link", { name, exact: true }).click();
+  if (name !== "More") await page.locator(".tiles").getByRole("link", { name, exact: true }).click();
+  await page.getByRole("heading", { level: 1, name }).waitFor();
+}
+
+/** Opens the link that `paw start` printed. */
+export const signIn = async (visit, paw, options = {}) =>
+  visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
+
+/** Resolves once the shell has its status, and nothing is loading. */
+export async function settled(page) {
+  await page.locator(".page-header .badge", { hasNotText: "Connecting" }).waitFor();
+  await until("the page to load", async () => (await page.locator(".loading").count()) === 0);
 }
 
 /** What axe-core finds wrong with the page, or with the part that `selector` names. */

@@ -5,6 +5,7 @@ export const KINDS = [
   "secret",
   "access",
   "skill",
+  "config",
   "privacy",
   "injection",
   "guardian",

@@ -1,5 +1,7 @@
 import { defineFeature } from "../../contracts/feature.ts";
 import { Assets } from "./assets.ts";
+import { routes } from "./routes.ts";
+import { FEATURE } from "./types.ts";
 
 const PRIVATE = {
   "cache-control": "no-cache",
@@ -26,9 +28,9 @@ const EMBEDDABLE = {
   "cross-origin-resource-policy": "cross-origin",
 };
 
-/** Serves the built browser code. It holds no data: the page signs in and asks the API for that. */
+/** Serves the built browser code, which holds no data, and the routes of the pages that no other feature owns. */
 export const dashboard = defineFeature({
-  name: "dashboard",
+  name: FEATURE,
   setup(host) {
     const assets = new Assets();
     return {
@@ -51,12 +53,7 @@ export const dashboard = defineFeature({
           access: "public",
           handle: ({ request }) => assets.respond(request, "widget.js", EMBEDDABLE),
         },
-        {
-          method: "GET",
-          path: "/api/v1/features",
-          access: "owner",
-          handle: async () => Response.json({ unused: await host.unusedFeatures() }),
-        },
+        ...routes(host),
       ],
     };
   },

@@ -1,2 +1,2 @@
-export { atEntry, readEntry, reasonFor } from "./folder.ts";
+export { atEntry, readEntry, reasonFor, replaceEntry } from "./folder.ts";
 export { Reach } from "./reach.ts";

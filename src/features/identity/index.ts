@@ -1,11 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { defineFeature } from "../../contracts/feature.ts";
+import { folderOf, IDENTITY_FILES, SHARED_FILES } from "./api.ts";
 import { Sections } from "./sections.ts";
-
-const SHARED = ["SOUL.md", "IDENTITY.md", "AGENTS.md"];
-/** These describe the owner and their machines. They come last, so that everyone's prompt starts alike. */
-const PRIVATE = ["USER.md", "TOOLS.md"];
 
 const PREFACE = "Your owner wrote the following. Where it differs from the above, it holds.";
 
@@ -16,9 +13,9 @@ export const identity = defineFeature({
     const sections = new Sections((message) => host.emit({ type: "error", message }));
     return {
       async context({ agent, caller, message }) {
-        const folder = join(host.home, "agents", agent);
+        const folder = folderOf(host.home, agent);
         if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
-        const names = caller.role === "owner" && message.direct ? [...SHARED, ...PRIVATE] : SHARED;
+        const names = caller.role === "owner" && message.direct ? IDENTITY_FILES : SHARED_FILES;
         const found = (await Promise.all(names.map((name) => sections.of(join(folder, name))))).filter(Boolean);
         return found.length === 0 ? undefined : [PREFACE, ...found].join("\n\n");
       },

@@ -4,8 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { bytesFor, decodeStart } from "../../kit/decode.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { clip, storable } from "../../kit/text.ts";
-
-const MAX_CHARACTERS = 20_000;
+import { MAX_CHARACTERS } from "./api.ts";
 
 /** Files as sections of a prompt. Each is read again only once it has changed, and each problem is reported once. */
 export class Sections {

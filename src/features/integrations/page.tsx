@@ -28,9 +28,6 @@ export function Page(): VNode {
   return (
     <Loaded resource={{ data, problem: list.problem ?? overview.problem, refresh }}>
       {({ skills, problems, states, agents }) => {
-        const filled = states.filter(
-          ({ id, widget }) => widget && skills.some((each) => each.id === id && each.agents.length > 0),
-        );
         const groups = [
           ["Yours", skills.filter(({ origin }) => origin !== "built-in")],
           ["Built in", skills.filter(({ origin }) => origin === "built-in")],
@@ -39,11 +36,7 @@ export function Page(): VNode {
           <>
             {action.notice}
             {problems.length > 0 && <Broken problems={problems} action={action} onRemove={remove} />}
-            {filled.length > 0 && (
-              <div class="widgets">
-                {filled.map(({ id, widget }) => widget && <SkillWidget key={id} id={id} widget={widget} />)}
-              </div>
-            )}
+            <Filled skills={skills} states={states} />
             <Add onChange={refresh} onInstalled={setOpen} />
             {groups.map(
               ([title, group]) =>
@@ -79,6 +72,25 @@ export function Page(): VNode {
         );
       }}
     </Loaded>
+  );
+}
+
+export function Widgets(): VNode | null {
+  const list = useResource<SkillList>(SKILLS_PATH, "skills").data;
+  const overview = useResource<Overview>(INTEGRATIONS_PATH, FEATURE).data;
+  return list && overview ? <Filled skills={list.skills} states={overview.skills} /> : null;
+}
+
+/** The widgets of the skills that some agent has. */
+function Filled({ skills, states }: { skills: Listed[]; states: Overview["skills"] }): VNode | null {
+  const filled = states.filter(
+    ({ id, widget }) => widget && skills.some((each) => each.id === id && each.agents.length > 0),
+  );
+  if (filled.length === 0) return null;
+  return (
+    <div class="widgets">
+      {filled.map(({ id, widget }) => widget && <SkillWidget key={id} id={id} widget={widget} />)}
+    </div>
   );
 }
 

@@ -75,6 +75,13 @@ export function Summary(): VNode | null {
   return data ? <Warnings report={data} /> : null;
 }
 
+export function Figure(): VNode {
+  const today = useUsage().data?.today;
+  const cost = today && costOf(today);
+  if (today && !cost) return <Stat label="Tokens today" value={count(today.tokens)} />;
+  return <Stat label="Spent today" value={cost ?? "–"} />;
+}
+
 function Warnings({ report: { caps, unpriced } }: { report: UsageReport }): VNode {
   const reached = new Set(caps.filter(({ reached, limit }) => reached && limit > 0).map(({ scope }) => scope));
   return (

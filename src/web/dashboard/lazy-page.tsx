@@ -1,15 +1,23 @@
 import type { VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import { Empty, Loading } from "../ui/components.tsx";
-import type { Page, PageModule } from "../ui/page.ts";
+import type { Page, PageModule, Part } from "../ui/page.ts";
+
+interface Props {
+  page: Page;
+  part: keyof PageModule;
+  /** The pages in use. */
+  others: Page[];
+}
 
 /** Fetches a page's code and shows one of its parts. A page that fails leaves the rest of the dashboard working. */
-export function LazyPage({ page, part }: { page: Page; part: keyof PageModule }): VNode | null {
+export function LazyPage({ page, part, others }: Props): VNode | null {
   const [module, setModule] = useState<PageModule | "failed">();
   const [crash] = useErrorBoundary(reportError);
   useLayoutEffect(() => void page.load().then(setModule, () => setModule("failed")), [page]);
 
   if (module === "failed" || crash) {
+    if (part === "Figure" || part === "Widgets") return null;
     // A browser remembers a failed import, so only a reload tries again.
     return (
       <Empty title={`${page.title} could not be shown`}>
@@ -20,7 +28,11 @@ export function LazyPage({ page, part }: { page: Page; part: keyof PageModule })
       </Empty>
     );
   }
-  const Part: PageModule["Page"] | undefined = module?.[part];
-  if (Part) return <Part id={page.id} />;
+  const parts = (wanted: Part): VNode[] =>
+    others
+      .filter(({ summary }) => summary)
+      .map((other) => <LazyPage key={other.title} page={other} part={wanted} others={[]} />);
+  const Shown: PageModule["Page"] | undefined = module?.[part];
+  if (Shown) return <Shown id={page.id} parts={parts} />;
   return part === "Page" ? <Loading /> : null;
 }

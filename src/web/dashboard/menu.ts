@@ -24,14 +24,15 @@ export const grouped = (some: Page[]): { group?: Group; members: Page[] }[] =>
 export function useMenu({ client, feed }: Pick<Daemon, "client" | "feed">): Menu {
   const { path, changesWith, ...template } = listed;
   const extras = usePolled<{ id: string; title: string }[]>(client, path, 30 * SECOND);
-  const features = usePolled<{ unused: string[] }>(client, "/api/v1/features", 30 * SECOND);
+  const features = usePolled<{ unused: string[] }>(client, "/api/v1/features", 10 * SECOND);
   const unused = features.data?.unused;
   useEffect(
     () =>
       feed.listen((news) => {
         const changed = news.type === "changed" ? news.feature : "";
-        if (news.type === "opened" || changed === changesWith) extras.refresh();
-        if (news.type === "opened" || unused?.includes(changed)) features.refresh();
+        const isAfresh = news.type === "opened" || changed === "config";
+        if (isAfresh || changed === changesWith) extras.nudge();
+        if (isAfresh || unused?.includes(changed)) features.nudge();
       }),
     [feed, unused],
   );

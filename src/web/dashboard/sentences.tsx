@@ -1,16 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { ChannelState, TimedEvent } from "../../contracts/events.ts";
+import type { TimedEvent } from "../../contracts/events.ts";
 import { oneLine } from "../../kit/text.ts";
 import { duration, SECOND } from "../../kit/time.ts";
+import { CHANNEL_TONES } from "../ui/channel-state.tsx";
 import type { Tone } from "../ui/components.tsx";
-
-export const CHANNEL_TONES: Record<ChannelState, Tone> = {
-  connected: "good",
-  connecting: "warn",
-  degraded: "warn",
-  failed: "bad",
-  stopped: "quiet",
-};
 
 export interface Sentence {
   tone: Tone;

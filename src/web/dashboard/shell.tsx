@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Status } from "../../contracts/events.ts";
 import { plural } from "../../kit/text.ts";
 import { SECOND } from "../../kit/time.ts";
 import type { Client } from "../client/request.ts";
 import { pages } from "../pages.ts";
+import { useAddress, useWindow } from "../ui/address.ts";
 import { Badge, Notice, type Tone } from "../ui/components.tsx";
 import { DaemonContext, type Resource, usePolled } from "../ui/daemon.ts";
 import { Feed } from "../ui/feed.ts";
@@ -15,34 +16,32 @@ import { Directory, MORE, Navigation } from "./navigation.tsx";
 
 export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void }): VNode {
   const feed = useMemo(() => new Feed(), []);
+  const drafts = useMemo(() => new Map<string, unknown>(), []);
   const status = usePolled<Status>(client, "/api/v1/status", 3 * SECOND);
   useEffect(() => feed.connect(client), [feed, client]);
-  useEffect(() => feed.listen(status.refresh), [feed]);
+  useEffect(() => feed.listen(status.nudge), [feed]);
 
   const menu = useMenu({ client, feed });
-  const [address, setAddress] = useState(location.hash);
+  const address = useAddress();
   // What follows a page's address and a slash is for that page to read.
   const named = menu.all.find((entry) => `${address}/`.startsWith(`${addressOf(entry)}/`));
   const page = address === addressOf(MORE) ? undefined : (named ?? pages[0]);
   const { title } = page ?? MORE;
   const heading = useRef<HTMLHeadingElement>(null);
+  const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
-    function navigate(): void {
-      setAddress(location.hash);
-      heading.current?.focus();
-    }
-    addEventListener("hashchange", navigate);
-    return () => removeEventListener("hashchange", navigate);
-  }, []);
+    main.current?.scrollTo(0, 0);
+  }, [title]);
+  useWindow("hashchange", () => heading.current?.focus({ preventScroll: true }));
+  useWindow("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
 
   const [tone, verdict] = overall(status);
   useEffect(() => {
     document.title = `${tone === "bad" ? verdict : title} · paw`;
   }, [title, tone, verdict]);
 
-  const summaries = page === pages[0] ? pages.filter(({ summary }) => summary) : [];
   return (
-    <DaemonContext.Provider value={{ client, feed, status }}>
+    <DaemonContext.Provider value={{ client, feed, status, drafts }}>
       <div class={status.problem ? "shell stale" : "shell"}>
         <header class="brand">
           <img src="/assets/icon.svg" alt="" width={28} height={28} />
@@ -50,7 +49,7 @@ export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void
           <span class="detail">{status.data?.version}</span>
         </header>
         <Navigation menu={menu} current={page} />
-        <main>
+        <main ref={main}>
           <header class="page-header">
             <h1 ref={heading} tabIndex={-1}>
               {title}
@@ -60,10 +59,11 @@ export function Shell({ client, onSignOut }: { client: Client; onSignOut(): void
             </span>
           </header>
           <Trouble status={status} />
-          {summaries.map((entry) => (
-            <LazyPage key={entry.title} page={entry} part="Summary" />
-          ))}
-          {page ? <LazyPage key={addressOf(page)} page={page} part="Page" /> : <Directory menu={menu} />}
+          {page ? (
+            <LazyPage key={addressOf(page)} page={page} part="Page" others={menu.inUse} />
+          ) : (
+            <Directory menu={menu} />
+          )}
         </main>
         <footer>
           <button type="button" onClick={onSignOut}>
@@ -83,6 +83,7 @@ function overall({ data, problem }: Resource<Status>): [Tone, string] {
   if (data.store.state !== "ok") return ["bad", "Storage failing"];
   const down = Object.values(data.channels).filter(({ state }) => state !== "connected");
   if (down.length === 0) return ["good", "Healthy"];
+  if (down.every(({ state }) => state === "stopped")) return ["quiet", `${plural(down.length, "channel")} stopped`];
   return [down.some(({ state }) => state === "failed") ? "bad" : "warn", `${plural(down.length, "channel")} not ready`];
 }
 

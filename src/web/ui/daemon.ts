@@ -1,13 +1,11 @@
 // How a page reaches the daemon.
 import { createContext } from "preact";
-import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import type { Status } from "../../contracts/events.ts";
-import { atMost, deferred, SECOND, sleep } from "../../kit/time.ts";
+import { SECOND } from "../../kit/time.ts";
 import { type Client, explain, json } from "../client/request.ts";
 import type { Feed } from "./feed.ts";
-
-/** However many events ask for it, a resource is fetched no more often than this. */
-const MIN_REFRESH_MS = 300;
+import { Poller } from "./poller.ts";
 
 export interface Resource<T> {
   /** The last good answer. It is out of date while there is a `problem`. */
@@ -16,10 +14,14 @@ export interface Resource<T> {
   refresh(): void;
 }
 
+export type Polled<T> = Resource<T> & Pick<Poller, "nudge" | "refetch">;
+
 export interface Daemon {
   client: Client;
   feed: Feed;
-  status: Resource<Status>;
+  status: Polled<Status>;
+  /** Unsaved edits: see `useDraft`. */
+  drafts: Map<string, unknown>;
 }
 
 export const DaemonContext = createContext<Daemon | undefined>(undefined);
@@ -31,38 +33,36 @@ export function useDaemon(): Daemon {
 }
 
 /** The JSON at `path`, fetched again when `feature` reports a change, and now and then since events may be lost. */
-export function useResource<T>(path: string, feature: string): Resource<T> {
+export function useResource<T>(path: string, feature: string): Polled<T> {
   const { client, feed } = useDaemon();
   const resource = usePolled<T>(client, path, 10 * SECOND);
   useEffect(
     () =>
       feed.listen((news) => {
-        if (news.type === "opened" || (news.type === "changed" && news.feature === feature)) resource.refresh();
+        const changed = news.type === "changed" && (news.feature === feature || news.feature === "config");
+        if (changed || news.type === "opened") resource.nudge();
       }),
     [feed, feature],
   );
   return resource;
 }
 
-export function usePolled<T>(client: Client, path: string, everyMs: number): Resource<T> {
+export function usePolled<T>(client: Client, path: string, everyMs: number): Polled<T> {
   const [state, setState] = useState<Omit<Resource<T>, "refresh">>({});
-  const wanted = useRef(deferred());
+  const poller = useMemo(() => new Poller(), []);
   useEffect(() => {
     const stop = new AbortController();
     const { signal } = stop;
-    async function poll(): Promise<void> {
-      while (!signal.aborted) {
-        wanted.current = deferred();
-        try {
-          setState({ data: await json<T>(client, path, { signal }) });
-        } catch (error) {
-          if (!signal.aborted) setState(({ data }) => ({ data, problem: explain(error) }));
-        }
-        await Promise.all([sleep(MIN_REFRESH_MS), atMost(everyMs, wanted.current.promise)]);
+    async function fetch(): Promise<void> {
+      try {
+        setState({ data: await json<T>(client, path, { signal }) });
+      } catch (error) {
+        if (!signal.aborted) setState(({ data }) => ({ data, problem: explain(error) }));
       }
     }
-    void poll();
+    void poller.run(fetch, everyMs, signal);
     return () => stop.abort();
   }, [client, path, everyMs]);
-  return { ...state, refresh: () => wanted.current.resolve() };
+  const { nudge, refetch } = poller;
+  return useMemo(() => ({ ...state, nudge, refetch, refresh: () => void refetch() }), [state]);
 }

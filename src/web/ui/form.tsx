@@ -8,7 +8,7 @@ interface Parent {
   children?: ComponentChildren;
 }
 
-interface Binding {
+export interface Binding {
   value: string;
   onInput(event: { currentTarget: { value: string } }): void;
 }
@@ -46,13 +46,14 @@ export function useChange(after?: () => void): { problem?: string; send(path: st
   return { problem, send };
 }
 
-export function Form({ onSubmit, children }: { onSubmit(): void } & Parent): VNode {
+/** A grid of `Field`s, unless it is `plain`. */
+export function Form({ onSubmit, plain, children }: { onSubmit(): void; plain?: boolean } & Parent): VNode {
   function submit(event: Event): void {
     event.preventDefault();
     onSubmit();
   }
   return (
-    <form class="form" onSubmit={submit}>
+    <form class={plain ? undefined : "form"} onSubmit={submit}>
       {children}
     </form>
   );

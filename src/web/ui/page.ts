@@ -1,4 +1,4 @@
-import type { FunctionComponent } from "preact";
+import type { ComponentChildren, FunctionComponent } from "preact";
 
 export const GROUPS = ["Work", "Assistant", "System"] as const;
 
@@ -16,7 +16,7 @@ export interface Page {
   /** It is in the menu only while this feature's `inUse` holds. More always leads to it. */
   feature?: string;
   load(): Promise<PageModule>;
-  /** Show the module's `Summary` at the top of the first page. */
+  /** Its module has parts for Today, and is fetched with that. */
   summary?: true;
   /** Which of the `Listed` pages it is. Its module's `Page` is given this. */
   id?: string;
@@ -28,8 +28,20 @@ export interface Listed extends Pick<Page, "group" | "about" | "icon" | "load"> 
   changesWith: string;
 }
 
+export interface PageProps {
+  id?: string;
+  /** That part of every page in use that has a `summary`. */
+  parts(part: Part): ComponentChildren;
+}
+
+export type Part = Exclude<keyof PageModule, "Page">;
+
 export interface PageModule {
-  Page: FunctionComponent<{ id?: string }>;
-  /** What needs the owner's attention, or nothing. */
+  Page: FunctionComponent<PageProps>;
+  /** For the top of Today: what needs the owner's attention, or nothing. */
   Summary?: FunctionComponent;
+  /** One `Stat` among Today's. */
+  Figure?: FunctionComponent;
+  /** For the end of Today. */
+  Widgets?: FunctionComponent;
 }

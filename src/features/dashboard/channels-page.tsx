@@ -1,0 +1,60 @@
+import type { VNode } from "preact";
+import { ChannelBadge } from "../../web/ui/channel-state.tsx";
+import { Card, Empty, Loaded, Notice, Row } from "../../web/ui/components.tsx";
+import { useDaemon } from "../../web/ui/daemon.ts";
+import { useChange } from "../../web/ui/form.tsx";
+import { CHANNELS_PATH } from "./types.ts";
+
+export function Page(): VNode {
+  const { status } = useDaemon();
+  const { problem, send } = useChange(status.refresh);
+  const button = (name: string, on: boolean): VNode => (
+    <button
+      type="button"
+      class={on ? "button primary switch" : "button switch"}
+      aria-label={`${on ? "Start" : "Stop"} ${name}`}
+      onClick={() => send(`${CHANNELS_PATH}/${encodeURIComponent(name)}`, { body: { on } })}
+    >
+      {on ? "Start" : "Stop"}
+    </button>
+  );
+  return (
+    <Loaded resource={status}>
+      {({ channels: { api, ...others } }) => (
+        <>
+          <Card title="Chat platforms">
+            {problem && <Notice tone="bad">{problem}</Notice>}
+            <ul class="rows">
+              {Object.entries(others).map(([name, { state, detail }]) => (
+                <Row key={name} title={name} detail={detail}>
+                  <ChannelBadge state={state} />
+                  {button(name, state === "stopped")}
+                </Row>
+              ))}
+            </ul>
+            {Object.keys(others).length > 0 ? (
+              <p class="hint">
+                A stopped channel stays so after a restart, and its replies wait. Add or change one in{" "}
+                <a href="#/settings">Settings</a>.
+              </p>
+            ) : (
+              <Empty title="None is connected yet">
+                Run <code>paw init</code>, or add a table such as <code>[channels.telegram]</code> in{" "}
+                <a href="#/settings">Settings</a>.
+              </Empty>
+            )}
+          </Card>
+          {api && (
+            <Card title="Built in">
+              <ul class="rows">
+                <Row title="api" detail="The dashboard's chat, the command line and the HTTP API">
+                  <ChannelBadge state={api.state} />
+                </Row>
+              </ul>
+            </Card>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
