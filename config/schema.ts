@@ -24,6 +24,7 @@ export const rootKeys = {
   }),
   store: table({
     url: secret.refine((url) => /^postgres(ql)?:\/\//.test(url.reveal()), "must start with postgres://").optional(),
+    retention_days: integer(1, 36_500).default(30),
   }),
   sandbox: table({
     type: oneOf(SANDBOX_TYPES).default("auto"),

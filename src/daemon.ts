@@ -72,6 +72,7 @@ async function assemble(
     url: config.store.url?.reveal(),
     features: catalog.features,
     asDaemon: true,
+    tell: (news) => log.warn(news),
   });
   onStop(() => store.close());
   const network = new Network({ family: config.network.family });

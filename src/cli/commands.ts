@@ -65,4 +65,29 @@ export const coreCommands: CoreCommand[] = [
     description: "Check the config and print it, with secrets masked",
     run: async ({ catalog, file }) => (await import("./config-check.ts")).checkConfig(catalog, file),
   },
+  {
+    usage: "backup <file>",
+    description: "Write the database, config and files to one .tar.gz, also while paw runs",
+    flags: {
+      "--with-keys": "include the vault's key and the server's token",
+      "--files-only": "leave out the database, if you back up PostgreSQL yourself",
+    },
+    run: async ({ catalog, file, args: [named = ""], flags }) =>
+      (await import("../backup/backup.ts")).backup(catalog, file, named, flags),
+  },
+  {
+    usage: "restore <file>",
+    description: "Verify a backup or a snapshot, and put it into PAW_HOME",
+    flags: {
+      "--force": "restore over what is there, which is kept in PAW_HOME/replaced",
+      "--check": "only verify it",
+    },
+    run: async ({ catalog, file, args: [named = ""], flags }) =>
+      (await import("../backup/restore.ts")).restore(catalog, file, named, flags),
+  },
+  {
+    usage: "store move [url]",
+    description: "Copy the SQLite database into an empty PostgreSQL one (default: store.url)",
+    run: async ({ catalog, file, args: [url] }) => (await import("../backup/move.ts")).move(catalog, file, url),
+  },
 ];

@@ -8,7 +8,7 @@ import type { Progress } from "./setup/forms.ts";
 export interface Config {
   timezone: string;
   server: { host: string; port: number; token?: Secret; public_url?: string; trusted_proxies: string[] };
-  store: { url?: Secret };
+  store: { url?: Secret; retention_days: number };
   network: { family?: 4 | 6 };
   /** `network` and `max_seconds` are for the commands that a model writes. */
   sandbox: SandboxSettings & { network: boolean; max_seconds: number };

@@ -32,7 +32,28 @@ export interface Feature<S extends Settings = Settings> {
   erasePerson?(tx: Tx, erasure: Erasure): Promise<void>;
   /** Deletes what it took from a transcript that is being erased. */
   eraseTranscript?(tx: Tx, transcript: string): Promise<void>;
+  /** What opens the rows that it encrypts. A backup leaves it out unless asked. */
+  key?: StoredKey;
+  /** For tables whose columns differ between the engines. It runs once they exist in PostgreSQL, before rows move. */
+  toPostgres?(source: Reader, target: Tx): Promise<Conversion>;
   setup(host: Host<S>): FeatureParts | Promise<FeatureParts>;
+}
+
+export interface StoredKey {
+  /** As in "a backup leaves out the vault's key". */
+  name: string;
+  /** It is this variable, or else this file in `PAW_HOME`. */
+  variable: string;
+  file: string;
+  /** What the operator should do, if the key at hand does not open what is stored. */
+  trouble(storage: Storage): Promise<string | undefined>;
+}
+
+export interface Conversion {
+  /** By table. Each gives a row as PostgreSQL reads it from JSON, or `undefined` to leave it behind. */
+  rows: Record<string, (row: Record<string, unknown>) => Record<string, unknown> | undefined>;
+  /** For the operator: what was left behind, and why. */
+  note?: string;
 }
 
 export interface Erasure {

@@ -1,3 +1,8 @@
+import { DAY } from "../kit/time.ts";
+
+/** Longer than any platform redelivers. A key that recognises a repeat is kept this long, whatever the retention. */
+export const REDELIVERY_MS = 30 * DAY;
+
 export type Param = string | number | null;
 export type Json = string | number | boolean | null | undefined | Json[] | { [key: string]: Json };
 

@@ -93,7 +93,7 @@ export class Edition {
     const { signal } = this.#retiring;
     const log = this.core.logs("paw");
     const services = [
-      keepHouse(this.core.store, this.core.bus, this.registry, log, signal),
+      keepHouse(this.core.store, this.core.bus, this.registry, this.loaded.config.store.retention_days, log, signal),
       ...this.registry.features.map(({ service }) => service?.(signal)),
     ];
     this.#services = Promise.all(

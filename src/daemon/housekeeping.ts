@@ -4,9 +4,9 @@ import { StoreUnavailableError } from "../contracts/errors.ts";
 import type { Log } from "../contracts/log.ts";
 import type { Registry } from "../contracts/registry.ts";
 import { errorMessage } from "../kit/errors.ts";
-import { HOUR, SECOND, sleep } from "../kit/time.ts";
+import { DAY, HOUR, SECOND, sleep } from "../kit/time.ts";
 import type { Database } from "../store/database.ts";
-import { prune, RETENTION_MS } from "../store/prune.ts";
+import { prune } from "../store/prune.ts";
 import { saveState } from "../store/state.ts";
 
 const TICK_MS = 2 * SECOND;
@@ -16,6 +16,7 @@ export async function keepHouse(
   db: Database,
   bus: MessageBus,
   registry: Registry,
+  retentionDays: number,
   log: Log,
   signal: AbortSignal,
 ): Promise<void> {
@@ -25,7 +26,7 @@ export async function keepHouse(
       if (db.outage) await db.write((tx) => saveState(tx, "core", "probe", Date.now()));
       if (Date.now() < nextPruning) continue;
       nextPruning = Date.now() + HOUR;
-      const before = Date.now() - RETENTION_MS;
+      const before = Date.now() - retentionDays * DAY;
       await buryStranded(db, bus, signal);
       await prune(db, before, signal);
       for (const parts of registry.features) if (parts.prune) await db.write(async (tx) => parts.prune?.(tx, before));

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { isRecord, parseJson } from "../kit/parse.ts";
 import { randomToken, Secret } from "../kit/secret.ts";
 
-const CONTACT_FILE = "daemon.json";
+export const CONTACT_FILE = "daemon.json";
+export const TOKEN_FILE = "token";
 
 /** The server token for a config that sets none, made at the first start. */
 export function homeToken(home: string): Secret {
-  const file = join(home, "token");
+  const file = join(home, TOKEN_FILE);
   const stored = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
   if (stored) return new Secret(stored);
   const token = randomToken();

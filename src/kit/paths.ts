@@ -1,3 +1,4 @@
+import { closeSync, fsyncSync, openSync } from "node:fs";
 import { readlink, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
@@ -19,3 +20,13 @@ export async function resolveLinks(path: string, linksLeft = 40): Promise<string
 
 /** By their names alone, so resolve the links in both first. A folder is inside itself. */
 export const isInside = (folder: string, path: string): boolean => relative(folder, path).split(sep)[0] !== "..";
+
+/** Waits until a file's content, or the names in a folder, are on disk. */
+export function syncPath(path: string): void {
+  const handle = openSync(path, "r");
+  try {
+    fsyncSync(handle);
+  } finally {
+    closeSync(handle);
+  }
+}

@@ -120,3 +120,6 @@ export function isTimezone(timeZone: string): boolean {
     return false;
   }
 }
+
+/** A time in UTC that sorts, and that any file system takes in a name. */
+export const fileTime = (ms: number): string => new Date(ms).toISOString().replaceAll(":", "-");

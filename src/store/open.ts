@@ -4,8 +4,7 @@ import { CommandError } from "../contracts/errors.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { Database } from "./database.ts";
 import type { Engine } from "./engine.ts";
-import { migrate, type Schema } from "./migrate.ts";
-import { coreMigrations } from "./schema.ts";
+import { isBehind, migrate, refuseNewer, type Schema, versionsOf, withCore } from "./migrate.ts";
 import { SqliteEngine } from "./sqlite.ts";
 
 export interface StoreOptions {
@@ -13,20 +12,24 @@ export interface StoreOptions {
   /** PostgreSQL's address. Without one, the store is SQLite in `home`. */
   url?: string;
   features: Schema[];
+  /** Hears of an upgrade. Without it, that goes to standard error. */
+  tell?(news: string): void;
   /** Refuse a PostgreSQL database that another daemon is using. */
   asDaemon?: boolean;
 }
 
-export const sqliteFile = (home: string): string => join(home, "paw.db");
+export const SQLITE_FILE = "paw.db";
+export const sqliteFile = (home: string): string => join(home, SQLITE_FILE);
 
-export async function openDatabase({ home, url, features, asDaemon }: StoreOptions): Promise<Database> {
+export async function openDatabase(options: StoreOptions): Promise<Database> {
+  const { home, url, asDaemon } = options;
   const postgres = url === undefined ? undefined : new (await import("./postgres.ts")).PostgresEngine(url);
   const database = new Database(postgres ?? openSqlite(sqliteFile(home)));
   try {
     if (asDaemon && postgres && !(await postgres.lockForDaemon())) {
       throw new CommandError("Another paw is already running on this PostgreSQL database. Stop it first.");
     }
-    await migrate(database.engine, [{ name: "core", migrations: coreMigrations }, ...features]);
+    await bringUpToDate(database.engine, options);
     return database;
   } catch (error) {
     await database.close();
@@ -39,6 +42,19 @@ export async function openUnchanged({ home, url }: Pick<StoreOptions, "home" | "
   if (url !== undefined) return new Database(new (await import("./postgres.ts")).PostgresEngine(url));
   return existsSync(sqliteFile(home)) ? new Database(openSqlite(sqliteFile(home))) : undefined;
 }
+
+async function bringUpToDate(engine: Engine, { home, url, features, tell = toStderr }: StoreOptions): Promise<void> {
+  const schemas = withCore(features);
+  const versions = await versionsOf(engine, engine.name);
+  refuseNewer(versions, schemas, "This database", ", or restore a backup or a snapshot from before the upgrade");
+  if (!isBehind(versions, schemas)) return;
+  const upgrade = (): Promise<void> => engine.transact((sql) => migrate(engine, sql, schemas));
+  if (versions.size === 0) return upgrade();
+  const { withSnapshot } = await import("./snapshot.ts");
+  tell(await withSnapshot(home, url === undefined ? { file: sqliteFile(home) } : { url }, upgrade));
+}
+
+const toStderr = (news: string): void => void process.stderr.write(`${news}\n`);
 
 function openSqlite(file: string): Engine {
   try {

@@ -6,7 +6,7 @@ import { scratch } from "../support/util.ts";
 
 /** `place` is `{ home }` or `{ url }`. The database closes when the test ends. */
 export async function open(place, features = []) {
-  const db = await openDatabase({ ...place, features });
+  const db = await openDatabase({ home: scratch(), tell() {}, ...place, features });
   onTestFinished(() => db.close());
   return db;
 }

@@ -12,7 +12,7 @@ import { storedFiles } from "../../src/store/files.ts";
 import { outcomeOf, queued, recordArrival, recordOutcome } from "../../src/store/inbox.ts";
 import { backlogs, laneState, TURNS } from "../../src/store/lanes.ts";
 import * as outbox from "../../src/store/outbox.ts";
-import { prune, RETENTION_MS } from "../../src/store/prune.ts";
+import { prune } from "../../src/store/prune.ts";
 import { appendEntry, loadEntries } from "../../src/store/transcript.ts";
 import { beginWait, resolveWait, takeWait } from "../../src/store/waits.ts";
 import { range } from "../support/util.ts";
@@ -123,9 +123,25 @@ onBothEngines((place) => {
     expect(await db.write((tx) => takeWait(tx, id))).toEqual({ answer: undefined });
   });
 
+  it("empties messages under a short retention, but still knows them when they come again", async () => {
+    const { db } = await create();
+    const [ancient, slow, old, recent] = [31, 4, 3, 0].map((days) => idAt(Date.now() - days * DAY));
+    const finish = (id) => db.write((tx) => recordOutcome(tx, id, { outcome: "answered" }));
+    for (const id of [ancient, slow, old, recent]) await db.write((tx) => recordArrival(tx, arrival(id)));
+    for (const id of [ancient, old, recent]) await finish(id);
+    const textsAfterPruning = async () => {
+      await prune(db, Date.now() - DAY, new AbortController().signal);
+      return (await db.all("SELECT message FROM inbox ORDER BY id")).map(({ message }) => JSON.parse(message).text);
+    };
+    expect(await textsAfterPruning()).toEqual(["hi", "", "hi"]);
+    await finish(slow);
+    expect(await textsAfterPruning()).toEqual(["", "", "hi"]);
+    expect(await db.write((tx) => recordArrival(tx, arrival("again", inbound(old))))).toBe(false);
+  });
+
   it("prunes old finished rows, and nothing that is recent, unfinished or history", async () => {
     const { db, lanes } = await create();
-    const before = Date.now() - RETENTION_MS;
+    const before = Date.now() - 30 * DAY;
     const [old, recent] = [idAt(before - DAY), idAt(before + DAY)];
     const files = storedFiles(db);
     const file = await db.write(async (tx) => {

@@ -22,6 +22,7 @@ export const memory = defineFeature({
   toolNames: ["memory_store", "memory_search", "memory_forget"],
   erasePerson,
   eraseTranscript,
+  toPostgres: async (source, target) => (await import("./vectors.ts")).moveVectors(source, target),
   setup(host) {
     const { recall_tokens, capture, backfill } = host.config.memory;
     let loading: Promise<Keeper> | undefined;

@@ -1,6 +1,7 @@
 // Nearest neighbours by an exact scan, a slice at a time, so that other chats get their turn in between.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { Dialect, Store, Tx } from "../../contracts/store.ts";
+import type { Conversion } from "../../contracts/feature.ts";
+import type { Dialect, Reader, Store, Tx } from "../../contracts/store.ts";
 import type { Hit } from "./keywords.ts";
 import { EACH, ROWS, type Row } from "./records.ts";
 import type { Space } from "./spaces.ts";
@@ -40,11 +41,27 @@ export const keyOf = (model: string, { length }: number[]): string => `${model} 
 
 export async function enableVectors(store: Store): Promise<void> {
   await store.enableVectors();
-  if (store.dialect !== "postgres") return;
-  await store.write(async (tx) => {
-    await tx.run("ALTER TABLE memory_vectors ADD COLUMN IF NOT EXISTS embedding vector");
-    await tx.run("ALTER TABLE memory_vectors ALTER COLUMN embedding SET STORAGE MAIN");
-  });
+  if (store.dialect === "postgres") await store.write(addVectorColumn);
+}
+
+async function addVectorColumn(tx: Tx): Promise<void> {
+  await tx.run("ALTER TABLE memory_vectors ADD COLUMN IF NOT EXISTS embedding vector");
+  await tx.run("ALTER TABLE memory_vectors ALTER COLUMN embedding SET STORAGE MAIN");
+}
+
+/** SQLite's signed bytes become pgvector's numbers. Without pgvector, the memories are marked as never embedded. */
+export async function moveVectors(source: Reader, target: Tx): Promise<Conversion> {
+  if (!(await source.get("SELECT 1 FROM memory_vectors LIMIT 1"))) return { rows: {} };
+  if (!(await target.get("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"))) {
+    return {
+      rows: { memory_vectors: () => undefined, memories: (row) => ({ ...row, embedded: "" }) },
+      note: "This server has no pgvector, so the memories' vectors stayed behind. Search goes by keyword until you install it, and paw then makes them again.",
+    };
+  }
+  await target.run("CREATE EXTENSION IF NOT EXISTS vector");
+  await addVectorColumn(target);
+  const numbers = (bytes: unknown): string => VECTORS.postgres.encode([...new Int8Array(bytes as Buffer)]);
+  return { rows: { memory_vectors: (row) => ({ ...row, embedding: numbers(row.embedding) }) } };
 }
 
 /** Does nothing if the memory has changed meanwhile. Without a vector, it only notes that the model has seen it. */

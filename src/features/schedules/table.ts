@@ -1,7 +1,7 @@
 import type { Mandate } from "../../contracts/errand.ts";
 import type { Erasure } from "../../contracts/feature.ts";
 import { conversationId } from "../../contracts/message.ts";
-import type { Param, Reader, Tx } from "../../contracts/store.ts";
+import { type Param, REDELIVERY_MS, type Reader, type Tx } from "../../contracts/store.ts";
 import { idAt, newId } from "../../kit/id.ts";
 import type { Action, RunOutcome, RunView, State, Timing, Trigger } from "./types.ts";
 
@@ -154,7 +154,11 @@ export function newestRuns(reader: Reader, schedule: string | undefined, limit: 
 
 /** A schedule that is done goes with the last of its runs. */
 export async function prune(tx: Tx, before: number): Promise<void> {
-  await tx.run("DELETE FROM schedule_runs WHERE id < ? AND outcome <> 'running'", idAt(before));
+  await tx.run(
+    "DELETE FROM schedule_runs WHERE id < ? AND outcome <> 'running' AND (key IS NULL OR id < ?)",
+    idAt(before),
+    idAt(Date.now() - REDELIVERY_MS),
+  );
   await tx.run(
     `DELETE FROM schedules WHERE state = 'done' AND asked_at IS NULL
      AND NOT EXISTS (SELECT 1 FROM schedule_runs WHERE schedule = schedules.id)`,

@@ -8,7 +8,7 @@ import { API_OWNER } from "../access/api.ts";
 import { CLI } from "../audit/api.ts";
 import { cli } from "./cli.ts";
 import { VaultInputError, VaultKeyError } from "./errors.ts";
-import { KEY_VARIABLE } from "./key.ts";
+import { KEY_FILE, KEY_VARIABLE } from "./key.ts";
 import { SECRETS_PATH } from "./types.ts";
 import { migrations, Vault } from "./vault.ts";
 import { Watch } from "./watch.ts";
@@ -18,6 +18,12 @@ export const vault = defineFeature({
   name: "vault",
   migrations,
   cli,
+  key: {
+    name: "the vault's key",
+    variable: KEY_VARIABLE,
+    file: KEY_FILE,
+    trouble: (storage) => new Vault(storage).keyTrouble(),
+  },
   variables: async (names, storage) =>
     new Map((await new Vault(storage).reveal(names)).map(({ name, value }) => [name, value])),
   setVariable: (name, value, storage) => new Vault(storage).setValue(name, value, CLI),

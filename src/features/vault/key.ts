@@ -1,28 +1,20 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  linkSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Storage } from "../../contracts/feature.ts";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { newId } from "../../kit/id.ts";
+import { syncPath } from "../../kit/paths.ts";
 import { VaultKeyError } from "./errors.ts";
 
 export const KEY_VARIABLE = "PAW_VAULT_KEY";
+export const KEY_FILE = "vault.key";
 const MIN_KEY_LENGTH = 32;
 const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-export const keyFile = (home: string): string => join(home, "vault.key");
+export const keyFile = (home: string): string => join(home, KEY_FILE);
 
 export class Key {
   readonly #bytes: Buffer;
@@ -88,10 +80,5 @@ export function createKeyFile(home: string): void {
   } finally {
     rmSync(draft, { force: true });
   }
-  const folder = openSync(dirname(file), "r");
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
+  syncPath(home);
 }

@@ -9,6 +9,7 @@ import type { SecretInfo } from "./types.ts";
 export const MAX_VALUE_BYTES = 16 * 1024;
 const MAX_SECRETS = 500;
 const MAX_HOSTS = 20;
+const UNCHANGED = "Nothing was changed. ";
 export const NAME = /[A-Za-z_]\w{0,63}/;
 
 export const migrations = [
@@ -116,6 +117,18 @@ export class Vault {
     return this.place.store.write((tx) => removeSecret(tx, name, actor));
   }
 
+  /** What to do, if there are secrets and no key that opens them. */
+  async keyTrouble(): Promise<string | undefined> {
+    const rows = await rowsOf(this.place.store);
+    try {
+      if (rows.length > 0) this.#keyTo(rows);
+      return undefined;
+    } catch (error) {
+      if (error instanceof VaultKeyError) return error.message.replace(UNCHANGED, "");
+      throw error;
+    }
+  }
+
   /** A key that opens none of the rows is refused, so that one vault never comes to need two. */
   #keyTo(rows: Row[]): Key {
     const found = findKey(this.place);
@@ -124,7 +137,7 @@ export class Vault {
     if (key && (rows.length === 0 || rows.some((row) => opened(key, row)))) return key;
     const cause = key ? `The key in ${key.source} does not open the vault` : "The vault's key is missing";
     throw new VaultKeyError(
-      `${cause}. Nothing was changed. Put the key that it was made with in ${KEY_VARIABLE} or ${keyFile(this.place.home)}. ` +
+      `${cause}. ${UNCHANGED}Put the key that it was made with in ${KEY_VARIABLE} or ${keyFile(this.place.home)}. ` +
         "If that key is lost, remove every secret and set them again.",
     );
   }

@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { loadConfig } from "../../config/load.ts";
+import type { Catalog } from "../contracts/catalog.ts";
+import { CommandError, EXIT } from "../contracts/errors.ts";
+import type { Printed } from "../contracts/feature.ts";
+import { errorMessage } from "../kit/errors.ts";
+import { columns, plural } from "../kit/text.ts";
+import { copySqlite } from "../store/copy.ts";
+import { lockHome } from "../store/home-lock.ts";
+import { sqliteFile } from "../store/open.ts";
+import { PostgresEngine } from "../store/postgres.ts";
+import { transfer } from "../store/transfer.ts";
+import { withWorkbench } from "./workbench.ts";
+
+/** `paw store move`: into the database at `given`, or else at `store.url`. */
+export async function move(
+  catalog: Catalog,
+  configFlag: string | undefined,
+  given: string | undefined,
+): Promise<Printed> {
+  const loaded = loadConfig(catalog, { file: configFlag, env: process.env, storeOnly: true });
+  const configured = loaded.config.store.url?.reveal();
+  const [url, file] = [given ?? configured, sqliteFile(loaded.home)];
+  if (url === undefined || !/^postgres(ql)?:\/\//.test(url)) {
+    throw new CommandError("Give the database's address, as postgres://user@host/name, or set store.url.", EXIT.usage);
+  }
+  if (!existsSync(file)) throw new CommandError(`There is nothing to move: ${file} does not exist. Check PAW_HOME.`);
+
+  const unlock = lockHome(loaded.home, "Stop it first, so that nothing arrives during the move.");
+  const target = new PostgresEngine(url);
+  try {
+    const { tables, notes } = await withWorkbench(loaded.home, ({ scratch, progress }) => {
+      progress.show("Reading the database");
+      copySqlite(file, sqliteFile(scratch));
+      return transfer(sqliteFile(scratch), target, catalog.features, (done) => progress.show("Moving", done));
+    });
+    const rows = tables.reduce((sum, table) => sum + table.rows, 0);
+    const lines = [
+      columns(tables.filter((table) => table.rows > 0).map((table) => [table.name, String(table.rows)])),
+      `\nMoved ${plural(rows, "row")} into PostgreSQL, and verified the counts of all ${tables.length} tables.`,
+      ...notes,
+      url === configured ? "Start paw to use it." : `To use it, set store.url in ${loaded.file} and start paw.`,
+      `${file} is as it was. Delete it once you are sure.`,
+    ];
+    return { text: lines.join("\n").trim(), data: { rows, tables, notes } };
+  } catch (error) {
+    if (error instanceof CommandError) throw error;
+    const cause = loaded.redactor.redact(target.outage(error) ?? errorMessage(error));
+    throw new CommandError(`Nothing was moved: ${cause}.`);
+  } finally {
+    await target.close();
+    unlock();
+  }
+}
