@@ -71,20 +71,20 @@ async function assemble(
     home,
     url: config.store.url?.reveal(),
     features: catalog.features,
-    asDaemon: true,
     tell: (news) => log.warn(news),
   });
   onStop(() => store.close());
   const network = new Network({ family: config.network.family });
   onStop(() => network.close());
-  const bus = new MessageBus(new Lanes(store, log), redactor, log);
-  bus.on("event", (event) => logEvent(log, event));
+  const peers = store.dialect === "postgres" ? await import("./daemon/peers.ts") : undefined;
+  const cluster = (await peers?.joinCluster(store, home, log)) ?? alone;
+  onStop(() => cluster.leave());
+  const bus = new MessageBus(new Lanes(store, log, cluster), redactor, log);
+  bus.on("event", (event) => event.node ?? logEvent(log, event));
   store.onOutageChange = (outage) => {
     if (outage) bus.emit({ type: "error", message: `No messages are acknowledged for now: ${outage}.` });
     else log.info("the store works again");
   };
-  const cluster = alone;
-  onStop(() => cluster.leave());
 
   const shutdown = new AbortController();
   const stopping = shutdown.signal;
@@ -125,8 +125,12 @@ async function assemble(
   onStop(() => Promise.all([...unclosed].map((each) => each.close())));
   const turns = bus.lanes.run(TURNS, edition.agents.loop);
   const jobs = bus.lanes.run(JOBS, edition.jobs);
-  onStop(() => Promise.all([turns.stop(TURN_GRACE_MS), jobs.stop(TURN_GRACE_MS)]));
+  // Alone, a node keeps its channels for the replies of its last turns. With peers they move at once.
+  onStop(() =>
+    Promise.all([turns.stop(TURN_GRACE_MS), jobs.stop(TURN_GRACE_MS), cluster.hasPeers && channels.close()]),
+  );
   edition.startServices();
+  peers?.compareWithPeers(cluster, () => edition, log);
   onStop(async () => {
     shutdown.abort();
     await settings.idle();

@@ -37,7 +37,11 @@ export class MessageBus {
     readonly lanes: Lanes,
     readonly redactor: Redactor,
     private readonly log: Log,
-  ) {}
+  ) {
+    lanes.cluster.hear("bus", ({ topic, payload }, node) =>
+      this.#emitter.emit(topic, topic === "event" ? { ...payload, node } : payload),
+    );
+  }
 
   /** Queues a turn for a message that is already in the inbox. */
   async publishInbound(tx: Tx, accepted: Accepted, dueAt?: number): Promise<void> {
@@ -50,7 +54,7 @@ export class MessageBus {
   announce(tx: Tx, accepted: Accepted): void {
     const { id: turn, conversation, caller, message } = accepted;
     tx.afterCommit(() => {
-      this.#emitter.emit("inbound", accepted);
+      this.#spread("inbound", accepted);
       this.emit({ type: "received", conversation, turn, sender: caller.name, text: message.text });
     });
   }
@@ -63,7 +67,7 @@ export class MessageBus {
     };
     const posted = { id: newId(), conversation: conversationId(message.to), message, queuedAt: Date.now() };
     const lane = { kind: deliveries(message.to.channel), id: posted.conversation };
-    tx.afterCommit(() => this.#emitter.emit("outbound", posted));
+    tx.afterCommit(() => this.#spread("outbound", posted));
     if ((await laneState(tx, lane)).backlog < MAX_UNSENT) {
       return this.lanes.append(tx, lane, (seq) => insertPosted(tx, posted, seq));
     }
@@ -75,7 +79,7 @@ export class MessageBus {
   publishDraft({ id: turn, message, errand }: Pick<Accepted, "id" | "message" | "errand">, text: string): void {
     if (errand) return;
     const markdown = this.redactor.redactUnfinished(storable(text));
-    this.#emitter.emit("draft", { ...finalMessage(message.from, markdown), kind: "draft", turn, replyTo: message.ref });
+    this.#spread("draft", { ...finalMessage(message.from, markdown), kind: "draft", turn, replyTo: message.ref }, turn);
   }
 
   /** Records a message's one outcome, together with its reply if it has one. */
@@ -114,7 +118,13 @@ export class MessageBus {
     for (const [key, value] of Object.entries(event)) {
       shown[key] = typeof value === "string" ? clip(this.redactor.redact(value), MAX_EVENT_TEXT) : value;
     }
-    this.#emitter.emit("event", shown);
+    this.#spread("event", shown);
+  }
+
+  /** To the listeners of every node. Of payloads with one `key`, the other nodes may get only the last. */
+  #spread(topic: keyof Topics, payload: object, key?: string): void {
+    this.#emitter.emit(topic, payload);
+    this.lanes.cluster.tell("bus", { topic, payload }, key);
   }
 
   /** A listener that throws disturbs nobody else. Returns the function that unsubscribes. */

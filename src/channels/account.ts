@@ -77,9 +77,8 @@ export class Account {
       // After a failure the cursor stays put for this generation, or it would skip what was not stored.
       if (moved && failure) throw failure;
       const alongside = async (tx: Tx): Promise<void> => {
-        if (!moved) return;
         await hold?.fence(tx);
-        await saveState(tx, "cursor", scope, next);
+        if (moved) await saveState(tx, "cursor", scope, next);
       };
       await intake.accept(messages, alongside).catch((error) => {
         failure = error;

@@ -27,7 +27,7 @@ export class Channel {
 
   get health(): ChannelHealth {
     if (!this.isOn) return SWITCHED_OFF;
-    if (this.#connection) return this.#redacted(this.#connection.health);
+    if (this.#connection?.isHeld) return this.#redacted(this.#connection.health);
     return (this.account.services.cluster.noteOn(this.#holdName) as ChannelHealth | undefined) ?? UNHELD;
   }
 
@@ -81,19 +81,21 @@ export class Channel {
     const uptime = new Uptime(services.store, name);
     uptime.note(UNHELD);
     this.#connection = new Connection(this.account, hold, (health) => {
+      // Once the hold is lost, the channel's state is the next holder's to tell.
+      if (!hold.isHeld()) return;
       uptime.note(this.#redacted(health));
       hold.note({ ...this.#redacted(health) });
       services.bus.emit({ type: "channel_state", channel: name, ...health });
     });
     await this.#connection.run();
-    await uptime.settled();
+    await uptime.close();
     this.#connection = undefined;
   }
 
   /** The adapter that runs here, or else one that is loaded and never run. */
   async #loaded(): Promise<LoadedAdapter> {
     await this.#connection?.tried;
-    if (this.#connection?.loaded) return this.#connection.loaded;
+    if (this.#connection?.loaded && !this.#connection.isEnding) return this.#connection.loaded;
     this.#standby ??= this.account.load({ signal: this.#closing.signal, health: () => {} }).catch((error) => {
       this.#standby = undefined;
       throw error;

@@ -21,7 +21,10 @@ export class Channels {
     private readonly definitions: AdapterDefinition[],
     private readonly services: Omit<ChannelServices, "log">,
     private readonly logs: (part: string) => Log,
-  ) {}
+  ) {
+    // The owner may have stopped or started one on another node.
+    services.cluster.on("beat", () => void this.reconcile().catch(() => {}));
+  }
 
   get health(): Health["channels"] {
     return Object.fromEntries([...this.#channels].map(([name, { health }]) => [name, health]));

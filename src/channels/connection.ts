@@ -33,6 +33,14 @@ export class Connection {
     return this.#supervisor.health;
   }
 
+  get isHeld(): boolean {
+    return this.hold.isHeld();
+  }
+
+  get isEnding(): boolean {
+    return this.hold.signal.aborted;
+  }
+
   /** Resolves once the first adapter has loaded, or has failed to. */
   get tried(): Promise<void> {
     return this.#tried.promise;

@@ -26,6 +26,7 @@ type Rendered = Outgoing & { parts: unknown[] };
  */
 export class Courier implements Worker {
   readonly slots = 100;
+  readonly sole = true;
 
   constructor(
     private readonly link: Link,
@@ -84,6 +85,7 @@ export class Courier implements Worker {
     try {
       await withDeadline(deadline, lease.signal, async (signal) => {
         const delivery = await this.#delivery(item, signal);
+        if (!this.link.hold.isHeld()) throw new SendError("retry", "another node may have taken over this channel");
         await (preview === undefined ? adapter.send(delivery, signal) : adapter.edit?.(preview, delivery, signal));
       });
     } catch (error) {

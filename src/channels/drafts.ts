@@ -3,6 +3,7 @@ import { errorMessage } from "../kit/errors.ts";
 import { newId } from "../kit/id.ts";
 import { RateLimit } from "../kit/rate.ts";
 import { MINUTE, SECOND, withDeadline } from "../kit/time.ts";
+import { outcomeOf } from "../store/inbox.ts";
 import { deliveries, laneState } from "../store/lanes.ts";
 import type { Lane } from "../store/lease.ts";
 import { previewOf, savePreview } from "../store/outbox.ts";
@@ -19,6 +20,8 @@ const TICK_MS = 200;
 /** In a whole channel. In a burst, a notice for every turn would slow the answers and use up the platform's patience. */
 const TYPING_PER_SECOND = 10;
 const DEADLINE_MS = 10 * SECOND;
+/** The news that a turn has ended can be lost between nodes, and typing must not go on for ever. */
+const FORGOTTEN_MS = 10 * MINUTE;
 
 type Draft = OutboundMessage & { turn: string };
 
@@ -53,8 +56,10 @@ export class Drafts {
   #update(draft: Draft): void {
     const { typing, preview, edit } = this.link.adapter();
     const live = this.#live.get(draft.turn);
-    if (live) live.draft = draft;
-    else if (typing || preview || edit) this.#live.set(draft.turn, new LiveDraft(this.link, this.#typing, draft));
+    if (live) live.update(draft);
+    else if (typing || preview || edit) {
+      this.#live.set(draft.turn, new LiveDraft(this.link, this.#typing, draft, () => void this.#end(draft.turn)));
+    }
   }
 
   async #end(turn: string): Promise<void> {
@@ -67,6 +72,7 @@ export class Drafts {
 /** One turn's signs of life. Nothing here is retried: the next draft, or the final message, makes up for a loss. */
 class LiveDraft {
   readonly #startedAt = Date.now();
+  #updatedAt = Date.now();
   #timer: NodeJS.Timeout;
   #inFlight: Promise<void> | undefined;
   #shown = "";
@@ -79,9 +85,15 @@ class LiveDraft {
   constructor(
     private readonly link: Link,
     private readonly typing: RateLimit,
-    public draft: Draft,
+    private draft: Draft,
+    private readonly forget: () => void,
   ) {
     this.#timer = setTimeout(() => this.#tick(), QUIET_MS);
+  }
+
+  update(draft: Draft): void {
+    this.draft = draft;
+    this.#updatedAt = Date.now();
   }
 
   async end(): Promise<void> {
@@ -98,7 +110,9 @@ class LiveDraft {
     this.#timer = setTimeout(() => this.#tick(), TICK_MS);
     const { markdown, to } = this.draft;
     const now = Date.now();
-    if (this.#inFlight || this.link.pacer.heldUntil(to.chat) !== undefined) return;
+    if (now - this.#updatedAt > FORGOTTEN_MS) this.forget();
+    if (this.#ended || this.#inFlight || !this.link.hold.isHeld() || this.link.pacer.heldUntil(to.chat) !== undefined)
+      return;
     if (this.#mode !== "off" && markdown.trim() !== "" && markdown !== this.#shown && now >= this.#nextPreviewAt) {
       this.#inFlight = withDeadline(DEADLINE_MS, undefined, (signal) => this.#preview(signal))
         .catch((error) => this.#failed(error))
@@ -119,11 +133,13 @@ class LiveDraft {
   async #preview(signal: AbortSignal): Promise<void> {
     const { draft } = this;
     const { to, turn, replyTo, markdown } = draft;
-    const { pacer, store } = this.link;
+    const { pacer, store, bus, hold } = this.link;
     const adapter = this.link.adapter();
     // A draft never overtakes an earlier reply, nor cuts short a wait that the platform asked for.
     const lane = await laneState(store, this.#lane);
-    if (lane.backlog > 0 || lane.due_at > Date.now() || this.#ended) return;
+    if (lane.backlog > 0 || bus.lanes.isAhead(lane) || this.#ended || !hold.isHeld()) return;
+    // Another node's draft can arrive after the turn's reply was sent.
+    if (bus.lanes.cluster.hasPeers && (await outcomeOf(store, turn))) return;
 
     const parts = adapter.render(draft);
     if (parts.length === 0) return;

@@ -214,7 +214,7 @@ export class Intake {
     if (!last || last.message.album !== message.album || last.message.sender.id !== message.sender.id) return undefined;
     if (last.message.attachments.length + message.attachments.length > MAX_ATTACHMENTS) return undefined;
     const lane = await laneState(tx, { kind: TURNS, id: conversation });
-    return lane.backlog > 1 || lane.due_at > Date.now() ? last : undefined;
+    return lane.backlog > 1 || this.bus.lanes.isAhead(lane) ? last : undefined;
   }
 
   async #joinAlbum(tx: Tx, album: Accepted, { id, conversation, message }: Arrived): Promise<void> {

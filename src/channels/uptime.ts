@@ -38,10 +38,11 @@ export class Uptime {
     // An outage of the store is reported elsewhere, and the next beat writes the whole row again.
     this.#written = this.#written.then(write).catch(() => {});
     clearTimeout(this.#timer);
-    if (health.state !== "stopped") this.#timer = setTimeout(() => this.note(health), HEARTBEAT_MS).unref();
+    this.#timer = setTimeout(() => this.note(health), HEARTBEAT_MS).unref();
   }
 
-  async settled(): Promise<void> {
+  async close(): Promise<void> {
+    clearTimeout(this.#timer);
     await this.#written;
   }
 }

@@ -15,6 +15,7 @@ export async function status(): Promise<Printed> {
   const sections = [
     `paw ${data.version}, up ${duration(Date.now() - data.started_at)}`,
     columns(rows),
+    columns(data.nodes.map(({ name, self, holds }) => [self ? "this node" : "node", name, holds.join(" ")])),
     data.config_problem && `The config file was not applied, and the old one stays:\n${data.config_problem}`,
     `Waiting: ${inbound} to answer, ${outbound} to send. Dead letters: ${dead}.`,
     columns(

@@ -53,6 +53,17 @@ export interface DeadLetter {
   at: number;
 }
 
+/** One daemon of those that share a PostgreSQL. */
+export interface NodeStatus {
+  id: string;
+  /** Its machine and home. */
+  name: string;
+  /** It is the one that answers. */
+  self: boolean;
+  /** What only it may run, such as `channel:NAME`. */
+  holds: string[];
+}
+
 /** The body of `GET /api/v1/status`. */
 export interface Status extends Health {
   version: string;
@@ -60,6 +71,8 @@ export interface Status extends Health {
   /** Why the last reload failed, so that paw runs on an older config than the file holds. */
   config_problem: string | null;
   agents: Record<string, { backend: string; model?: string }>;
+  /** Empty on SQLite. */
+  nodes: NodeStatus[];
   queues: { inbound: number; outbound: number; dead: number };
   /** The newest few. */
   dead_letters: Omit<DeadLetter, "text">[];

@@ -92,6 +92,8 @@ export interface FeatureParts extends Partial<Seams> {
   inUse?(): Promise<boolean>;
   /** An address that leads to this daemon from elsewhere, for as long as it does. */
   publicUrl?(): string | undefined;
+  /** What must be the same on every node of a cluster, by a name for the warning. Only digests are compared. */
+  shared?(): Promise<Record<string, string>>;
   /** Lines for the terminal at start: what the operator should do next. */
   hints?(): Promise<string[]>;
   /** Deletes the feature's rows that are older than `before`. */

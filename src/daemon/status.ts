@@ -25,6 +25,7 @@ export async function statusOf(core: Core, config: Config, db: Reader): Promise<
     agents: Object.fromEntries(
       Object.entries(config.agents).map(([name, { backend, model }]) => [name, { backend, model }]),
     ),
+    nodes: core.cluster.nodes,
     queues: { ...(await backlogs(db)), dead: await countDead(db) },
     dead_letters: (await newestDead(db, DEAD_LETTERS_SHOWN)).map(({ text: _, ...letter }) => letter),
   };

@@ -45,10 +45,15 @@ export class Database implements Store {
 
   /** Throws the error, as a `StoreUnavailableError` if that is what it means. */
   rethrow(error: unknown): never {
+    const outage = this.noteOutage(error);
+    throw outage === undefined ? error : new StoreUnavailableError(outage, { cause: error });
+  }
+
+  /** If the error means that the database is out of order, records that and says why. */
+  noteOutage(error: unknown): string | undefined {
     const outage = this.engine.outage(error);
-    if (outage === undefined) throw error;
-    this.#setOutage(outage);
-    throw new StoreUnavailableError(outage, { cause: error });
+    if (outage !== undefined) this.#setOutage(outage);
+    return outage;
   }
 
   close(): Promise<void> {

@@ -2,8 +2,8 @@ import { StoreUnavailableError } from "../contracts/errors.ts";
 import type { Log } from "../contracts/log.ts";
 import type { Tx } from "../contracts/store.ts";
 import { errorMessage } from "../kit/errors.ts";
-import { newId } from "../kit/id.ts";
 import { atMost, backoff, SECOND, sleep } from "../kit/time.ts";
+import type { Cluster } from "./cluster.ts";
 import type { Database } from "./database.ts";
 import { type Claim, Lease, LeaseLostError } from "./lease.ts";
 
@@ -13,6 +13,8 @@ export type Work = () => Promise<void>;
 export interface Worker {
   /** How many lanes it works on at once. */
   slots: number;
+  /** One node at a time runs its kind, so a lane that any other owns is free to take. */
+  sole?: true;
   /** Runs in the claim's transaction, which is usually the one that queued the item. The work starts after it. */
   begin(tx: Tx, lease: Lease): Promise<Work>;
   /** Records as failed an item that has ended `MAX_ATTEMPTS` attempts without progress. */
@@ -29,7 +31,6 @@ const POLL_MS = SECOND;
 
 /** Claims the ready lanes of one kind, oldest first, and runs a worker on each. */
 export class LaneRunner {
-  readonly #owner = newId();
   readonly #running = new Map<Lease, Promise<void> | undefined>();
   /** Slots promised to a claim whose query is still under way. */
   #reserved = 0;
@@ -42,6 +43,7 @@ export class LaneRunner {
 
   constructor(
     private readonly db: Database,
+    private readonly cluster: Cluster,
     private readonly kind: string,
     private worker: Worker,
     private readonly log: Log,
@@ -68,10 +70,10 @@ export class LaneRunner {
            SELECT id FROM lanes WHERE kind = ? AND owner = '' AND done < tail AND due_at <= ?
            ORDER BY due_at LIMIT ? ${this.db.engine.skipLocked})
          RETURNING id, done, epoch, attempts`,
-        this.#owner,
+        this.cluster.node,
         this.kind,
         this.kind,
-        Date.now(),
+        this.#now(),
         free,
       )
       .finally(() => {
@@ -88,6 +90,16 @@ export class LaneRunner {
   /** Aborts the worker whose hold on this lane is older than `epoch`. */
   revoke(id: string, epoch: number): void {
     for (const lease of this.#running.keys()) if (lease.lane.id === id && lease.epoch < epoch) lease.abort();
+  }
+
+  /** Looks for lanes whose node is dead. */
+  recover(): void {
+    this.#orphans = true;
+    this.wake();
+  }
+
+  abortAll(): void {
+    for (const lease of this.#running.keys()) lease.abort();
   }
 
   get isStopped(): boolean {
@@ -117,18 +129,23 @@ export class LaneRunner {
     this.#stopped = true;
     clearTimeout(this.#timer);
     await this.drain(graceMs);
-    for (const lease of this.#running.keys()) lease.abort();
+    this.abortAll();
     await this.drain(2 * SECOND);
   }
 
+  /** By the database's clock, as `due_at` is. */
+  #now(): number {
+    return Date.now() + this.cluster.skewMs;
+  }
+
   #freeSlots(): number {
-    let free = this.#stopped ? 0 : this.worker.slots - this.#reserved;
+    let free = this.#stopped || !this.cluster.isAlive() ? 0 : this.worker.slots - this.#reserved;
     for (const lease of this.#running.keys()) if (!lease.released) free--;
     return free;
   }
 
   #lease(tx: Tx, claim: Claim): Lease {
-    const lease: Lease = new Lease(this.db, this.kind, claim, (releasing) => this.offer(releasing));
+    const lease: Lease = new Lease(this.db, this.cluster, this.kind, claim, (releasing) => this.offer(releasing));
     this.#running.set(lease, undefined);
     tx.afterRollback(() => {
       this.#running.delete(lease);
@@ -138,9 +155,10 @@ export class LaneRunner {
   }
 
   /** Called when `tx` has made a lane ready or freed a slot. What cannot be claimed now is looked for afterwards. */
-  async offer(tx: Tx): Promise<void> {
-    await this.claim(tx);
+  async offer(tx: Tx): Promise<number> {
+    const claimed = await this.claim(tx);
     tx.afterCommit(() => this.wake());
+    return claimed;
   }
 
   async #begin(tx: Tx, lease: Lease): Promise<Work> {
@@ -191,7 +209,7 @@ export class LaneRunner {
     clearTimeout(this.#timer);
     let delay = POLL_MS;
     try {
-      if (this.#orphans) {
+      if (this.#orphans && !this.#stopped) {
         this.#orphans = false;
         await this.#recover().catch((error) => {
           this.#orphans = true;
@@ -202,7 +220,7 @@ export class LaneRunner {
         "SELECT due_at FROM lanes WHERE kind = ? AND owner = '' AND done < tail ORDER BY due_at LIMIT 1",
         this.kind,
       );
-      const wait = next && this.#freeSlots() > 0 ? next.due_at - Date.now() : POLL_MS;
+      const wait = next && this.#freeSlots() > 0 ? next.due_at - this.#now() : POLL_MS;
       if (wait > 0) delay = Math.min(wait, POLL_MS);
       else delay = (await this.db.write((tx) => this.claim(tx))) > 0 ? 0 : 10;
     } catch (error) {
@@ -211,12 +229,15 @@ export class LaneRunner {
     if (!this.#stopped) this.#timer = setTimeout(() => this.wake(), delay);
   }
 
-  /** Frees the lanes that have an owner but no worker. One daemon has the database, so other owners are dead. */
+  /** Frees the lanes that have an owner but no worker: this node's own, and those of nodes that are gone. */
   async #recover(): Promise<void> {
     await this.db.write(async (tx) => {
       const held = await tx.all<Claim>(
-        "SELECT id, done, epoch, attempts FROM lanes WHERE kind = ? AND owner > '' AND done < tail",
+        `SELECT id, done, epoch, attempts FROM lanes WHERE kind = ? AND owner > '' AND done < tail
+         AND owner NOT IN (SELECT id FROM nodes WHERE id <> ? AND ? = 0)`,
         this.kind,
+        this.cluster.node,
+        this.worker.sole ? 1 : 0,
       );
       // A worker with an older epoch is on its way out, and will not free the lane.
       const working = new Set([...this.#running.keys()].map(({ lane, epoch }) => `${epoch} ${lane.id}`));
@@ -225,7 +246,7 @@ export class LaneRunner {
         const delay = attempts < SUSPECT_ATTEMPTS ? 0 : Math.round(Math.random() * SUSPECT_SPREAD_MS);
         await tx.run(
           "UPDATE lanes SET owner = '', epoch = epoch + 1, due_at = ? WHERE kind = ? AND id = ? AND epoch = ?",
-          Date.now() + delay,
+          this.#now() + delay,
           this.kind,
           id,
           epoch,

@@ -1,5 +1,6 @@
 import type { Log } from "../contracts/log.ts";
 import type { Reader, Tx } from "../contracts/store.ts";
+import { alone, type Cluster } from "./cluster.ts";
 import type { Database } from "./database.ts";
 import { LaneRunner, type Worker } from "./lane-runner.ts";
 import type { Lane } from "./lease.ts";
@@ -19,10 +20,21 @@ export class Lanes {
   constructor(
     private readonly db: Database,
     private readonly log: Log,
-  ) {}
+    readonly cluster: Cluster = alone,
+  ) {
+    const runners = this.#runners;
+    cluster.hear("wake", (kind) => runners.get(kind)?.wake());
+    cluster.hear("revoke", ({ lane, epoch }) => runners.get(lane.kind)?.revoke(lane.id, epoch));
+    cluster.on("orphans", () => {
+      for (const runner of runners.values()) runner.recover();
+    });
+    cluster.on("expelled", () => {
+      for (const runner of runners.values()) runner.abortAll();
+    });
+  }
 
   run(kind: string, worker: Worker): LaneRunner {
-    const runner = new LaneRunner(this.db, kind, worker, this.log);
+    const runner = new LaneRunner(this.db, this.cluster, kind, worker, this.log);
     this.#runners.set(kind, runner);
     return runner;
   }
@@ -40,11 +52,11 @@ export class Lanes {
        RETURNING tail, done`,
       lane.kind,
       lane.id,
-      Math.ceil(dueAt),
+      this.#stored(dueAt),
     );
     if (!row) throw new Error("the lane was not stored");
     await insert(row.tail);
-    if (row.tail === row.done + 1) await this.#runners.get(lane.kind)?.offer(tx);
+    if (row.tail === row.done + 1) await this.#offer(tx, lane);
   }
 
   /** Moves the time at which the lane is next claimed, earlier or later. It holds for an empty lane too. */
@@ -54,9 +66,9 @@ export class Lanes {
        ON CONFLICT (kind, id) DO UPDATE SET due_at = excluded.due_at`,
       lane.kind,
       lane.id,
-      Math.ceil(dueAt),
+      this.#stored(dueAt),
     );
-    await this.#runners.get(lane.kind)?.offer(tx);
+    await this.#offer(tx, lane);
   }
 
   /**
@@ -67,16 +79,15 @@ export class Lanes {
     const row = await tx.get<{ epoch: number }>(
       `UPDATE lanes SET done = done + 1, owner = '', epoch = epoch + 1, attempts = 0, due_at = ?
        WHERE kind = ? AND id = ? AND done = ? AND done < tail RETURNING epoch`,
-      Date.now(),
+      this.#stored(Date.now()),
       lane.kind,
       lane.id,
       seq - 1,
     );
     if (!row) return false;
     await record();
-    const runner = this.#runners.get(lane.kind);
-    tx.afterCommit(() => runner?.revoke(lane.id, row.epoch));
-    await runner?.offer(tx);
+    this.#revoke(tx, lane, row.epoch);
+    await this.#offer(tx, lane);
     return true;
   }
 
@@ -85,11 +96,32 @@ export class Lanes {
     const row = await tx.get<{ epoch: number }>(
       `UPDATE lanes SET done = tail, owner = '', epoch = epoch + 1, attempts = 0, due_at = ?
        WHERE kind = ? AND id = ? AND done < tail RETURNING epoch`,
-      Date.now(),
+      this.#stored(Date.now()),
       lane.kind,
       lane.id,
     );
-    if (row) tx.afterCommit(() => this.#runners.get(lane.kind)?.revoke(lane.id, row.epoch));
+    if (row) this.#revoke(tx, lane, row.epoch);
+  }
+
+  isAhead({ due_at }: LaneState): boolean {
+    return due_at > this.#stored(Date.now());
+  }
+
+  /** `due_at` is kept by the database's clock, so that nodes whose clocks differ agree on it. */
+  #stored(time: number): number {
+    return Math.ceil(time) + this.cluster.skewMs;
+  }
+
+  async #offer(tx: Tx, { kind }: Lane): Promise<void> {
+    if (await this.#runners.get(kind)?.offer(tx)) return;
+    tx.afterCommit(() => this.cluster.tell("wake", kind, `wake ${kind}`));
+  }
+
+  #revoke(tx: Tx, lane: Lane, epoch: number): void {
+    tx.afterCommit(() => {
+      this.#runners.get(lane.kind)?.revoke(lane.id, epoch);
+      this.cluster.tell("revoke", { lane, epoch });
+    });
   }
 }
 

@@ -30,10 +30,11 @@ export class Lease {
 
   constructor(
     private readonly store: Store,
+    private readonly clock: { readonly skewMs: number },
     kind: string,
     claim: Claim,
     /** Lets the freed slot be filled in the transaction that frees it. */
-    private readonly onRelease: (tx: Tx) => Promise<void>,
+    private readonly onRelease: (tx: Tx) => Promise<unknown>,
   ) {
     this.lane = { kind, id: claim.id };
     this.seq = claim.done + 1;
@@ -94,7 +95,7 @@ export class Lease {
     await tx.run(
       "UPDATE lanes SET done = ?, due_at = ?, attempts = ?, owner = '', epoch = epoch + 1 WHERE kind = ? AND id = ?",
       done,
-      dueAt,
+      dueAt + this.clock.skewMs,
       attempts,
       this.lane.kind,
       this.lane.id,

@@ -14,21 +14,16 @@ export interface StoreOptions {
   features: Schema[];
   /** Hears of an upgrade. Without it, that goes to standard error. */
   tell?(news: string): void;
-  /** Refuse a PostgreSQL database that another daemon is using. */
-  asDaemon?: boolean;
 }
 
 export const SQLITE_FILE = "paw.db";
 export const sqliteFile = (home: string): string => join(home, SQLITE_FILE);
 
 export async function openDatabase(options: StoreOptions): Promise<Database> {
-  const { home, url, asDaemon } = options;
+  const { home, url } = options;
   const postgres = url === undefined ? undefined : new (await import("./postgres.ts")).PostgresEngine(url);
   const database = new Database(postgres ?? openSqlite(sqliteFile(home)));
   try {
-    if (asDaemon && postgres && !(await postgres.lockForDaemon())) {
-      throw new CommandError("Another paw is already running on this PostgreSQL database. Stop it first.");
-    }
     await bringUpToDate(database.engine, options);
     return database;
   } catch (error) {

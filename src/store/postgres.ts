@@ -4,15 +4,16 @@ import { errorCode, errorMessage } from "../kit/errors.ts";
 import { SECOND } from "../kit/time.ts";
 import type { Engine, Statements } from "./engine.ts";
 
-/** Advisory locks are numbered; these spell "paw" and a digit. */
+/** Advisory locks are numbered; this spells "paw" and a digit. */
 const SCHEMA_LOCK = 0x70617701;
-const DAEMON_LOCK = 0x70617702;
 const DEADLOCK = "40P01";
 const MAX_DEADLOCKS = 5;
 const { INT8, NUMERIC } = pg.types.builtins;
 
 /** The driver failed before the server could answer. */
 class ConnectionError extends Error {}
+
+export type Session = Statements & { close(): void };
 
 export class PostgresEngine implements Engine {
   readonly name = "postgres";
@@ -21,9 +22,7 @@ export class PostgresEngine implements Engine {
   readonly #pool: pg.Pool;
   readonly #direct: Statements;
   readonly #numbered = new Map<string, string>();
-  #daemonLock: pg.PoolClient | undefined;
-  #lockLost = false;
-  #relocking: Promise<boolean> | undefined;
+  readonly #clients = new Set<pg.Client>();
 
   constructor(url: string) {
     const types = new pg.TypeOverrides();
@@ -38,7 +37,11 @@ export class PostgresEngine implements Engine {
       idle_in_transaction_session_timeout: 10 * SECOND,
     });
     // A lost connection also fails the query that uses it, which is where it is handled.
-    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    this.#pool.on("error", () => {});
+    this.#pool.on("connect", (client) => {
+      this.#clients.add(client);
+      client.on("error", () => {}).once("end", () => this.#clients.delete(client));
+    });
     this.#direct = this.#statementsOn(this.#pool, rethrow);
   }
 
@@ -51,7 +54,6 @@ export class PostgresEngine implements Engine {
   }
 
   async transact<T>(change: (statements: Statements) => Promise<T>): Promise<T> {
-    if (this.#lockLost) await this.#lockAgain();
     for (let attempt = 1; ; attempt++) {
       const client = await this.#pool.connect().catch(rethrow);
       // A failed statement ends the transaction even if its error is swallowed, and COMMIT would not say so.
@@ -86,44 +88,32 @@ export class PostgresEngine implements Engine {
     return `cannot use PostgreSQL (${errorMessage(error)}). Check the server, and store.url`;
   }
 
-  /** False when another daemon has this database. The server lets go of the lock when its connection ends. */
-  async lockForDaemon(): Promise<boolean> {
-    this.#daemonLock?.release(true);
-    this.#daemonLock = undefined;
-    const client = await this.#pool.connect().catch(rethrow);
-    this.#daemonLock = client;
-    const statements = this.#statementsOn(client, rethrow);
-    // Without these, the lock of a machine that lost power would be held for hours.
-    await statements.script(
-      "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3",
-    );
-    const row = await statements.get<{ locked: boolean }>(`SELECT pg_try_advisory_lock(${DAEMON_LOCK}) AS locked`);
-    if (!row?.locked) return false;
-    this.#lockLost = false;
-    client.once("end", () => {
-      if (this.#daemonLock === client) this.#lockLost = true;
+  /** A connection of its own. One whose query has timed out must be closed. */
+  async session(timeoutMs: number, onNotification: (payload: string) => void): Promise<Session> {
+    const client = new pg.Client({
+      ...this.#pool.options,
+      connectionTimeoutMillis: timeoutMs,
+      query_timeout: timeoutMs,
     });
-    return true;
+    client.on("error", () => {}).on("notification", ({ payload = "" }) => onNotification(payload));
+    await client.connect().catch(rethrow);
+    return { ...this.#statementsOn(client, rethrow), close: () => void client.end().catch(() => {}) };
+  }
+
+  /** Fails every query that is under way in the pool. */
+  dropConnections(): void {
+    for (const client of this.#clients) client.connection.stream.destroy();
   }
 
   enableVectors(): Promise<void> {
     return this.#direct.script("CREATE EXTENSION IF NOT EXISTS vector");
   }
 
-  async close(): Promise<void> {
-    this.#daemonLock?.release(true);
-    await this.#pool.end();
+  close(): Promise<void> {
+    return this.#pool.end();
   }
 
-  /** The lock ends with its connection, and a daemon writes nothing without it. */
-  async #lockAgain(): Promise<void> {
-    this.#relocking ??= this.lockForDaemon().finally(() => {
-      this.#relocking = undefined;
-    });
-    if (!(await this.#relocking)) throw new ConnectionError("another paw has taken over this database");
-  }
-
-  #statementsOn(client: pg.Pool | pg.PoolClient, fail: (error: unknown) => never): Statements {
+  #statementsOn(client: pg.Pool | pg.ClientBase, fail: (error: unknown) => never): Statements {
     const query = (sql: string, params: Param[]): Promise<pg.QueryResult> =>
       client.query(this.#number(sql), params).catch(fail);
     return {

@@ -130,5 +130,9 @@ export const coreMigrations = [
   -- The CHANNEL:USER whose private conversation it is. NULL for a group's.
   ALTER TABLE conversations ADD COLUMN person TEXT;
   CREATE INDEX conversations_by_person ON conversations (person);
+
+  -- The daemons that share a PostgreSQL, and what each has the sole right to. On SQLite both stay empty.
+  CREATE TABLE nodes (id TEXT PRIMARY KEY, name TEXT NOT NULL, backend INTEGER NOT NULL, expires_at BIGINT NOT NULL);
+  CREATE TABLE holds (name TEXT PRIMARY KEY, node TEXT NOT NULL REFERENCES nodes ON DELETE CASCADE, note TEXT NOT NULL);
   `,
 ];

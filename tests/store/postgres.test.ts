@@ -79,7 +79,7 @@ describe.skipIf(noPostgres)("PostgreSQL", () => {
   });
 
   it("acknowledges nothing while the server is away, and then finishes the turn that was running", async () => {
-    const { paw, model, config } = await start();
+    const { paw, model } = await start();
     const away = deferred();
     model.respond = (request) => away.promise.then(() => answer(request));
     await paw.http("/api/v1/messages", { chat: "test", text: "Q1", key: "first" });
@@ -93,9 +93,6 @@ describe.skipIf(noPostgres)("PostgreSQL", () => {
     expect(await paw.ask("Q3")).toBe("A3.");
     expect(model.requests.map(({ said }) => said)).toEqual(["Q1", "Q3"]);
     expect(paw.output).toMatch(/No messages are acknowledged.*PostgreSQL.*works again/s);
-
-    const second = await (await Paw.create(config)).cli("start");
-    expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining("already running") });
   });
 
   it("names the cause and not the password when the server cannot be reached", async () => {

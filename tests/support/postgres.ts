@@ -67,9 +67,9 @@ class Postgres {
     });
   }
 
-  /** Ends every connection and shuts down. The data stays, for `start`. */
-  async stop() {
-    this.#server?.kill("SIGINT");
+  /** Ends every connection and shuts down. The data stays, for `start`. SIGQUIT is a crash, and needs recovery. */
+  async stop(signal = "SIGINT") {
+    this.#server?.kill(signal);
     await this.#server?.exited;
   }
 
