@@ -12,7 +12,7 @@ export function kindsWithoutKey(root: unknown, kinds: ProviderKind[]): ProviderK
   return kinds.filter(({ type }) => types.includes(type));
 }
 
-function stringsIn(value: unknown): string[] {
+export function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

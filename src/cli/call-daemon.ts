@@ -5,7 +5,7 @@ import { errorMessage } from "../kit/errors.ts";
 import { isRecord } from "../kit/parse.ts";
 import { SECOND } from "../kit/time.ts";
 
-class NotRunningError extends CommandError {}
+export class NotRunningError extends CommandError {}
 
 /** After an edit of the config. Resolves to a line that says what came of it. */
 export const reloadDaemon = (home: string): Promise<string> =>

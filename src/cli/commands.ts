@@ -42,6 +42,12 @@ export const coreCommands: CoreCommand[] = [
     run: async () => (await import("./status.ts")).status(),
   },
   {
+    usage: "doctor",
+    description: "Check the config, keys, machine and risky settings, and say how to mend each",
+    flags: { "--offline": "contact no platform, provider or database server" },
+    run: async (invocation) => (await import("./doctor/index.ts")).doctor(invocation),
+  },
+  {
     usage: "service install",
     description: "Run paw under systemd, now and at every boot",
     flags: {

@@ -3,7 +3,7 @@ import { findPeer, installHint } from "../kit/peer.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
 import { findProgram } from "../kit/sandbox/program-files.ts";
 import type { Configured, Environment, Settings } from "./config.ts";
-import type { Reader } from "./store.ts";
+import type { Store } from "./store.ts";
 
 /** One line of `paw doctor`. A "fail" does not work; a "warn" works, but is risky or will stop working. */
 export type Finding =
@@ -16,8 +16,8 @@ export interface DoctorContext<S extends Settings = Settings> {
   home: string;
   environment: Environment;
   sandbox: Sandbox;
-  /** Absent while there is no database with this version's tables. */
-  store?: Reader;
+  /** For reading. Absent while there is no database with this version's tables. */
+  store?: Store;
   /** Absent with `--offline`. */
   network?: Network;
   signal: AbortSignal;
@@ -32,6 +32,12 @@ export function warn(subject: string, message: string, fix: string): Finding {
 
 export function fail(subject: string, message: string, fix: string): Finding {
   return { level: "fail", subject, message, fix };
+}
+
+/** Takes an error's text apart: its first sentence is the cause, and the rest, or else `fallback`, the fix. */
+export function explain(text: string, fallback: string): [message: string, fix: string] {
+  const [, message, fix] = text.match(/^((?:[^()]|\([^()]*\))+?)\. (.+)$/s) ?? [];
+  return [message ?? text.replace(/\.$/, ""), fix ?? fallback];
 }
 
 /** For a package that paw does not install by itself, once the config calls for it. */

@@ -48,7 +48,7 @@ export async function startServer(first: AppOptions): Promise<HttpServer> {
   };
 }
 
-function listenFailure({ host, port }: Config["server"], error: unknown): string {
+export function listenFailure({ host, port }: Config["server"], error: unknown): string {
   if (errorCode(error) === "EADDRINUSE")
     return `Port ${port} is already in use. Stop what uses it, or set port under [server].`;
   return `Cannot listen on ${host}:${port} (${errorMessage(error)}). Check host and port under [server].`;

@@ -18,6 +18,7 @@ export const access = defineFeature({
   migrations,
   erasePerson,
   cli,
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup(host) {
     const gate = new Gate(host);
     return {

@@ -30,6 +30,7 @@ export const approvals = defineFeature({
   settings,
   migrations,
   erasePerson,
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup: (host) => ({
     async guard(action, turn) {
       if (action.type !== "tool") return undefined;

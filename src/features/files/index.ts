@@ -10,6 +10,7 @@ export const files = defineFeature({
   migrations,
   erasePerson,
   toolNames: ["read_file", "write_file", "edit_file", "list_dir", "send_file"],
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup(host) {
     let loading: Promise<Desk> | undefined;
     const desk = (): Promise<Desk> => {

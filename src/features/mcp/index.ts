@@ -16,6 +16,7 @@ export const mcp = defineFeature({
       run: async (context) => (await import("./import.ts")).importServers(context),
     },
   ],
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup(host) {
     let sources: Promise<Sources> | undefined;
     return {

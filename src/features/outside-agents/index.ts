@@ -9,6 +9,7 @@ const LEAST_ROLE = { owners: "owner", members: "member", everyone: "guest" } as 
 /** An outside agent acts on paw's machine, so it works only for those whom its settings name. */
 export const outsideAgents = defineFeature({
   name: "outside-agents",
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup({ config }) {
     const outside = Object.entries(config.agents).filter(([_, agent]) => "serves" in agent);
     const audiences = new Map(outside.map(([name, agent]) => [name, z.object(audienceKeys).parse(agent)]));

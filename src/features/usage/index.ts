@@ -14,6 +14,7 @@ export const usage = defineFeature({
   settings,
   migrations,
   erasePerson,
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup(host) {
     const calendar = new Calendar(host.config);
     const budget = new Budget(host, calendar);

@@ -14,6 +14,7 @@ export const web = defineFeature({
     if (search.engine === "searxng" && !search.url) report(["search", "url"], "is missing. Add your SearXNG's address");
     if (search.engine !== "brave" && search.api_key) report(["search", "api_key"], 'is only for engine = "brave"');
   },
+  doctor: async (context) => (await import("./doctor.ts")).examine(context),
   setup: (host) => ({ tools: [fetchTool(host), searchTool(host)] }),
 });
 

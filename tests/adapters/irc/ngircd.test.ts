@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startProxy } from "../../support/proxy.ts";
 import { count, until } from "../../support/util.ts";
+import { probeChannel } from "../probe.ts";
 import { withChannel } from "../rig.ts";
 import { noNgircd, startNgircd } from "./ngircd.ts";
 
@@ -26,6 +27,14 @@ describe.skipIf(noNgircd)("ngircd", () => {
     expect(count(ann.heard().join(""), "é")).toBe(600);
     expect(ann.heard().slice(-3)).toEqual(["PART #room", "DCC SEND x", "END"]);
     expect(ann.lines.filter((line) => Buffer.byteLength(line) > 510)).toEqual([]);
+  });
+
+  it("is probed without taking the nick of a running paw, or entering a room", async () => {
+    const { config, ann } = await start();
+    await (await withChannel("irc", config)).connect();
+    expect(await probeChannel("irc", config)).toMatchObject({ ok: true });
+    await ask(ann, "PRIVMSG paw :Q1");
+    expect(ann.lines.filter((line) => /^:paw\S* (JOIN|QUIT)/.test(line))).toHaveLength(1);
   });
 
   it("is reached over TLS through a proxy", async () => {
