@@ -23,7 +23,7 @@ export async function startBusy() {
   ]);
   await desk.setSecret("DESK_KEY", "canary-desk-key-for-tests");
   await desk.api("tasks", { title: "Compare the three hosting offers" });
-  await desk.api("schedules", { name: "Morning briefing", cron: "0 8 * * *", prompt: "Sum up the news." });
+  await desk.api("schedules", { cron: "0 8 * * *", prompt: "Sum up the news." });
 
   model.respond = () => ({ text: "It leaves at 8:12." });
   telegram.failNext("sendMessage", new ApiError(403, "Forbidden: bot was blocked by the user"));

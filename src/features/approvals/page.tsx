@@ -64,16 +64,16 @@ export function Page(): VNode {
 /** The oldest alone, so that a new request never slides under a pointer that is about to approve another. */
 export function Summary(): VNode {
   const { list, act, failure } = useApprovals();
-  const oldest = list.data?.pending[0];
+  const [oldest, ...others] = list.data?.pending ?? [];
   return (
     <>
       {failure}
-      {oldest && <Request key={oldest.code} approval={oldest} act={act} />}
+      {oldest && <Request key={oldest.code} approval={oldest} act={act} behind={others.length} />}
     </>
   );
 }
 
-function Request({ approval, act }: { approval: Approval; act: Act }): VNode {
+function Request({ approval, act, behind = 0 }: { approval: Approval; act: Act; behind?: number }): VNode {
   const { code, tool, fields, reason, scope, caller, conversation, expires_at } = approval;
   const button = (action: Decision, label: string): VNode => (
     <button
@@ -89,7 +89,11 @@ function Request({ approval, act }: { approval: Approval; act: Act }): VNode {
   const shown = wider ? [...fields, { name: "“Always” would cover", value: wider }] : fields;
   const left = duration(Math.max(0, expires_at - Date.now()));
   return (
-    <Card title={`Approval needed for ${tool}`}>
+    <Card
+      title={`Approval needed for ${tool}`}
+      tone="warn"
+      action={behind > 0 && <a href="#/approvals">{behind} more waiting</a>}
+    >
       <dl class="fields">
         {shown.map(({ name, value }) => (
           <div key={name}>

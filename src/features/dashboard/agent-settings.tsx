@@ -72,16 +72,16 @@ export function Settings({ path, detail: { settings, backend, workspace, models 
             <input {...bind("name")} />
           </Field>
           <Field label="Instructions" wide>
-            <textarea rows={4} dir="auto" placeholder="Answer briefly." {...bind("instructions")} />
+            <textarea rows={4} dir="auto" placeholder="Such as: Answer briefly." {...bind("instructions")} />
           </Field>
           <Field label="Tools" wide>
             {choice("tools", PROFILES, "full")}
           </Field>
           <Field label="Also allow">
-            <input placeholder="Names, with commas between" {...code} {...bind("allow_tools")} />
+            <input placeholder="Such as exec, mcp_*" {...code} {...bind("allow_tools")} />
           </Field>
           <Field label="Never allow">
-            <input placeholder="Names, with commas between" {...code} {...bind("deny_tools")} />
+            <input placeholder="Such as fetch, send_*" {...code} {...bind("deny_tools")} />
           </Field>
           <Field label="Approval level" wide>
             {choice("approval", LEVELS, "workspace-write")}

@@ -22,7 +22,14 @@ export function Page(): VNode {
     <Loaded resource={status}>
       {({ channels: { api, ...others } }) => (
         <>
-          <Card title="Chat platforms">
+          <Card
+            title="Chat platforms"
+            action={
+              <a class="button" href="#/setup">
+                Add a channel
+              </a>
+            }
+          >
             {problem && <Notice tone="bad">{problem}</Notice>}
             <ul class="rows">
               {Object.entries(others).map(([name, { state, detail }]) => (
@@ -34,13 +41,12 @@ export function Page(): VNode {
             </ul>
             {Object.keys(others).length > 0 ? (
               <p class="hint">
-                A stopped channel stays so after a restart, and its replies wait. Add or change one in{" "}
+                A stopped channel stays so after a restart, and its replies wait. Change one in{" "}
                 <a href="#/settings">Settings</a>.
               </p>
             ) : (
               <Empty title="None is connected yet">
-                Run <code>paw init</code>, or add a table such as <code>[channels.telegram]</code> in{" "}
-                <a href="#/settings">Settings</a>.
+                Add one to talk to your agent on Telegram, Discord, Slack and others.
               </Empty>
             )}
           </Card>

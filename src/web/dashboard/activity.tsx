@@ -53,9 +53,11 @@ const Entry = ({ event }: { event: NumberedEvent }): VNode | undefined =>
           <p>
             {sentence.text} {sentence.detail && <bdi class="said">{sentence.detail}</bdi>}
           </p>
-          <span class="where" title={where}>
-            {where}
-          </span>
+          {where && (
+            <a class="where" title={where} href={`#/conversations/${encodeURIComponent(where)}`}>
+              {where}
+            </a>
+          )}
         </li>
       )
     );

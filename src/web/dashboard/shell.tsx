@@ -82,7 +82,7 @@ function overall({ data, problem }: Resource<Status>): [Tone, string] {
   if (!data) return ["quiet", "Connecting"];
   if (data.store.state !== "ok") return ["bad", "Storage failing"];
   const down = Object.values(data.channels).filter(({ state }) => state !== "connected");
-  if (down.length === 0) return ["good", "Healthy"];
+  if (down.length === 0) return data.config_problem ? ["warn", "Config not applied"] : ["good", "Healthy"];
   if (down.every(({ state }) => state === "stopped")) return ["quiet", `${plural(down.length, "channel")} stopped`];
   return [down.some(({ state }) => state === "failed") ? "bad" : "warn", `${plural(down.length, "channel")} not ready`];
 }
@@ -95,10 +95,17 @@ function Trouble({ status: { data, problem } }: { status: Resource<Status> }): V
       </Notice>
     );
   }
-  if (data?.store.state !== "failing") return null;
+  if (data?.store.state === "failing") {
+    return (
+      <Notice tone="bad" title="paw cannot save messages, so it takes no new ones.">
+        {data.store.detail}
+      </Notice>
+    );
+  }
+  if (!data?.config_problem) return null;
   return (
-    <Notice tone="bad" title="paw cannot save messages, so it takes no new ones.">
-      {data.store.detail}
+    <Notice tone="warn" title="The config file has a fault, so paw runs on the one before.">
+      {data.config_problem} <a href="#/settings">Mend it in Settings</a>
     </Notice>
   );
 }

@@ -44,10 +44,10 @@ export function Page({ parts }: PageProps): VNode {
 const since = (at: number): string => duration(Math.max(0, Date.now() - at));
 
 const DeadLetters = ({ count, dead_letters }: Pick<Status, "dead_letters"> & { count: number }): VNode => (
-  <Card title={`Dead letters: ${count}`} action={<a href="#/conversations">Retry or drop</a>}>
+  <Card title={`Dead letters: ${count}`} tone="bad" action={<a href="#/conversations">Retry or drop</a>}>
     <ul class="rows">
-      {dead_letters.slice(0, DEAD_LETTERS_SHOWN).map(({ id, conversation, error, at }) => (
-        <Row key={id} title={`A reply did not reach ${conversation}`} detail={error}>
+      {dead_letters.slice(0, DEAD_LETTERS_SHOWN).map(({ id, kind, conversation, error, at }) => (
+        <Row key={id} title={`A ${kind} was given up in ${conversation}`} detail={error}>
           <span class="detail">{since(at)} ago</span>
         </Row>
       ))}
@@ -72,7 +72,7 @@ const Channels = ({ channels }: Pick<Status, "channels">): VNode => (
     </ul>
     {Object.keys(channels).every((name) => name === "api") && (
       <p class="hint">
-        To chat on Telegram or elsewhere, run <code>paw init</code>.
+        To chat on Telegram or elsewhere, <a href="#/setup">add a channel</a>.
       </p>
     )}
   </Card>
@@ -87,10 +87,5 @@ const Agents = ({ agents }: Pick<Status, "agents">): VNode => (
         </Row>
       ))}
     </ul>
-    {Object.values(agents).every(({ backend }) => backend === "echo") && (
-      <p class="hint">
-        No model is connected, so paw only echoes. Say hello in the <a href="#/chat">chat</a> to see how to add one.
-      </p>
-    )}
   </Card>
 );

@@ -9,8 +9,15 @@ interface Parent {
   children?: ComponentChildren;
 }
 
-export const Card = ({ title, action, children }: { title: string; action?: ComponentChildren } & Parent): VNode => (
-  <section class="card" aria-label={title}>
+interface CardProps extends Parent {
+  title: string;
+  action?: ComponentChildren;
+  /** Only for what needs the owner. */
+  tone?: Tone;
+}
+
+export const Card = ({ title, action, tone, children }: CardProps): VNode => (
+  <section class={tone ? `card toned ${tone}` : "card"} aria-label={title}>
     <header>
       <h2>{title}</h2>
       {action}
