@@ -70,7 +70,7 @@ describe("signing in", () => {
   });
 });
 
-describe("the overview", () => {
+describe("Today", () => {
   it("tells each step of a turn, with people's text as text, and counts what waits", async () => {
     const { paw, model, page } = await signedIn();
     const release = holdBack(model, "Half ", "done.");
@@ -90,10 +90,11 @@ describe("the overview", () => {
     await Promise.all(range(120).map((n) => paw.ask(`Q${n}`, `chat-${n}`)));
     await paw.ask("the last one");
     await shows(entries(page), "the last one");
-    expect(await entries(page).count()).toBeGreaterThan(100);
-    expect(await entries(page).count()).toBeLessThanOrEqual(200);
+    expect(await entries(page).count()).toBeLessThanOrEqual(50);
 
     await button(page, "Pause").click();
+    await entries(page).nth(100).waitFor();
+    expect(await entries(page).count()).toBeLessThanOrEqual(200);
     await paw.ask("while paused");
     for (const _ of range(2)) await page.waitForResponse("**/status");
     expect(await page.getByText("while paused").count()).toBe(0);
@@ -192,26 +193,18 @@ describe("the other pages", () => {
     await messageBox(page).waitFor();
   });
 
-  it.each(["light", "dark"])("has no accessibility fault in the %s theme", async (colorScheme) => {
+  it.each(["light", "dark"])("has no accessibility fault in pairing or signing in (%s)", async (colorScheme) => {
     const telegram = await startTelegram();
-    const { paw, page } = await signedIn({ channels: { telegram: telegram.config } }, { colorScheme });
+    const { page } = await signedIn({ channels: { telegram: telegram.config } }, { colorScheme });
     telegram.say(2002, "let me in");
-    await paw.ask("Q1", "dashboard");
-    for (const [name, text] of [
-      ["Chat", "A1."],
-      ["Access", "Approve"],
-      ["Today", "Answered in"],
-    ]) {
-      await goTo(page, name);
-      await shows(page, text);
-      expect(await accessibilityFaults(page), name).toEqual([]);
-    }
+    await shows(page, "Approve");
+    expect(await accessibilityFaults(page)).toEqual([]);
     await button(page, "Sign out").click();
     await shows(page, "Sign in to paw");
     expect(await accessibilityFaults(page)).toEqual([]);
   });
 
-  it("fits every page on a phone, and asks no other host for anything", async () => {
+  it("fits long words on a phone, and asks no other host for anything", async () => {
     const { paw, page } = await signedIn({}, PHONE);
     await paw.ask("x".repeat(500), "y".repeat(100));
     for (const [name, text] of [

@@ -87,7 +87,7 @@ it("draws and fetches at its own pace, however many events come", async () => {
     return { draws, fetches, seconds: (performance.now() - since) / 1000 };
   });
   expect(draws).toBeGreaterThan(0);
-  expect(draws).toBeLessThanOrEqual(5 * seconds + 1);
+  expect(draws).toBeLessThanOrEqual(4 * seconds + 1);
   expect(fetches).toBeLessThanOrEqual(seconds + 1);
-  expect(await page.locator(".activity li").count()).toBeLessThanOrEqual(200);
+  expect(await page.locator(".activity li").count()).toBeLessThanOrEqual(50);
 });

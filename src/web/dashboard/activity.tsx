@@ -6,7 +6,9 @@ import type { NumberedEvent } from "../ui/feed.ts";
 import { describe } from "./sentences.tsx";
 
 /** The list is drawn at this pace, however fast events come. */
-const REDRAW_MS = 200;
+const REDRAW_MS = 250;
+/** A moving list is short, so that drawing it is cheap. A paused one has all that the feed keeps. */
+const LIVE_ROWS = 50;
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 
 export function Activity(): VNode {
@@ -19,6 +21,7 @@ export function Activity(): VNode {
     return () => clearInterval(timer);
   }, [feed, paused]);
 
+  const told = events.filter(({ type }) => type !== "changed").slice(0, paused ? undefined : LIVE_ROWS);
   const pause = (
     <button type="button" class="button" onClick={() => setPaused(!paused)}>
       {paused ? "Resume" : "Pause"}
@@ -26,10 +29,10 @@ export function Activity(): VNode {
   );
   return (
     <Card title="Activity" action={pause}>
-      {events.some(describe) ? (
+      {told.some(describe) ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <ol class="activity" tabIndex={0} aria-label="Events, newest first">
-          {events.map((event) => (
+          {told.map((event) => (
             <Entry key={event.number} event={event} />
           ))}
         </ol>

@@ -79,6 +79,9 @@ describe("Settings", () => {
     await button(page, "Discard").click();
     expect(await editor.inputValue()).toContain("[channels.irc\n");
     expect(JSON.stringify(await api("config"))).not.toContain("canary");
+    paw.daemon.kill("SIGHUP");
+    await shows(page, "Config not applied");
+    expect(await page.content()).not.toContain("canary");
     expect(await api("agents/default")).toMatchObject({ status: 409, error: expect.stringMatching(/Mend it/) });
   });
 });
