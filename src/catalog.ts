@@ -40,6 +40,8 @@ import { injection } from "./features/injection/index.ts";
 import { integrations } from "./features/integrations/index.ts";
 import { mcp } from "./features/mcp/index.ts";
 import { memory } from "./features/memory/index.ts";
+import { metrics } from "./features/metrics/index.ts";
+import { outages } from "./features/outages/index.ts";
 import { outsideAgents } from "./features/outside-agents/index.ts";
 import { policy } from "./features/policy/index.ts";
 import { preferences } from "./features/preferences/index.ts";
@@ -108,6 +110,8 @@ export const catalog: Catalog = {
     // A guard that asks for a reason of its own comes before this one, whose question would be shown instead.
     approvals,
     audit,
+    metrics,
+    outages,
     api,
     reload,
     devices,
