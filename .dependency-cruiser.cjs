@@ -1,6 +1,7 @@
 // The import rules of docs/architecture.md.
 const GROUND = "^src/(contracts|kit)/";
 const OURS = "^(src|adapters|backends|config)/";
+const IMPORT = "^src/cli/import/";
 const PAGE = "^src/features/.*\\.tsx$";
 
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
@@ -30,8 +31,13 @@ module.exports = {
     ),
     rule(
       "only-the-lists-import-plug-ins",
-      { path: "^(src|config)/", pathNot: ["^src/features/", "^src/catalog\\.ts$", "^src/web/pages\\.ts$"] },
+      { path: "^(src|config)/", pathNot: ["^src/features/", "^src/catalog\\.ts$", "^src/web/pages\\.ts$", IMPORT] },
       { path: "^(adapters|backends|src/features)/" },
+    ),
+    rule(
+      "import-uses-features-through-api",
+      { path: IMPORT },
+      { path: "^(adapters|backends|src/features)/", pathNot: "[/-]api\\.ts$" },
     ),
     only("store-is-below-the-bus", { path: "^src/store/" }, GROUND, "^src/store/"),
     only("bus-is-below-its-users", { path: "^src/bus/" }, GROUND, "^src/(bus|store)/"),

@@ -96,4 +96,14 @@ export const coreCommands: CoreCommand[] = [
     description: "Copy the SQLite database into an empty PostgreSQL one (default: store.url)",
     run: async ({ catalog, file, args: [url] }) => (await import("../backup/move.ts")).move(catalog, file, url),
   },
+  {
+    usage: "import openclaw <folder>",
+    description: "Bring identity files, memory, skills, schedules and channels from OpenClaw",
+    flags: {
+      "--dry-run": "list what would move and what would not, and write nothing",
+      "--owner <channel:user>": "who you are: becomes an owner, and gets the memories",
+      "--overwrite": "replace paw's own files, settings and skills where they differ",
+    },
+    run: async (invocation) => (await import("./import/index.ts")).importOpenClaw(invocation),
+  },
 ];

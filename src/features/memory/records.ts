@@ -79,6 +79,11 @@ export async function add(tx: Tx, place: Place, drafts: Draft[]): Promise<{ id: 
 const twinOf = (reader: Reader, space: number, digest: string): Promise<{ id: number } | undefined> =>
   reader.get("SELECT id FROM memories WHERE space = ? AND digest = ?", space, digest);
 
+export async function isKnown(reader: Reader, { kind, owner, agent }: Place, content: string): Promise<boolean> {
+  const sql = `${ROWS} WHERE owner = ? AND agent = ? AND kind = ? AND digest = ?`;
+  return (await reader.get(sql, owner, agent, kind, digestOf(storable(content)))) !== undefined;
+}
+
 export const find = (reader: Reader, id: number): Promise<Row | undefined> =>
   reader.get(`${ROWS} WHERE memories.id = ? AND transcript IS NULL`, id);
 

@@ -9,7 +9,7 @@ import { applyChange, cleanId, noSuchSchedule } from "./change.ts";
 import { checkRoom, draft, readZone } from "./create.ts";
 import { type OwnerRequest, ownerRequest } from "./requests.ts";
 import { MAX_FIELD_LENGTH, MAX_PROMPT_LENGTH, type SchedulesHost } from "./settings.ts";
-import { count, insert, newestRuns, select } from "./table.ts";
+import { count, insert, newestRuns, type Schedule, select } from "./table.ts";
 import {
   type Action,
   BODY,
@@ -21,13 +21,14 @@ import {
 } from "./types.ts";
 import { describe, viewOf, viewsOf } from "./view.ts";
 
-type Context = Pick<SchedulesHost, "config" | "store" | "toolNames">;
+export type Context = Pick<SchedulesHost, "config" | "store" | "toolNames">;
 
 const DASHBOARD_CHAT: Address = { channel: API_OWNER.channel, chat: "dashboard" };
 const MAX_RUNS = 50;
 
-export async function add(context: Context, asked: unknown): Promise<Changed> {
-  const { config, store } = context;
+/** The schedule that an owner's request comes to, not yet stored. */
+export async function drafted(context: Context, asked: unknown): Promise<Schedule> {
+  const { config } = context;
   const { data, error } = ownerRequest.safeParse(asked);
   if (error) throw new ScheduleError(describeIssues(error));
   const agent = data.agent || "default";
@@ -44,10 +45,16 @@ export async function add(context: Context, asked: unknown): Promise<Changed> {
   if (schedule.timing.type === "never" && !data.webhook) {
     throw new ScheduleError("Say when it runs, with at, in, cron or every, or give it a webhook.");
   }
+  return schedule;
+}
+
+export async function add(context: Context, asked: unknown): Promise<Changed> {
+  const { config, store } = context;
+  const schedule = await drafted(context, asked);
   return store.write(async (tx) => {
     await checkRoom(tx, config, schedule);
     await insert(tx, schedule);
-    if (data.webhook) return applyChange(tx, context, schedule.id, "webhook");
+    if (ownerRequest.parse(asked).webhook) return applyChange(tx, context, schedule.id, "webhook");
     const view = viewOf(schedule);
     return { result: describe(view), schedule: view };
   });

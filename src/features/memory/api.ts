@@ -1,0 +1,4 @@
+// Memories, for code that brings them in from elsewhere.
+export { isKnown } from "./records.ts";
+export { importAll } from "./transfer.ts";
+export { type Holder, MAX_CONTENT_LENGTH } from "./types.ts";
