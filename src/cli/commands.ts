@@ -1,13 +1,5 @@
-import type { Catalog } from "../contracts/catalog.ts";
 import type { CliCommand, Printed } from "../contracts/feature.ts";
-
-export interface Invocation {
-  catalog: Catalog;
-  /** From `--config`. */
-  file: string | undefined;
-  args: string[];
-  flags: Record<string, unknown>;
-}
+import type { Invocation } from "./invocation.ts";
 
 /** A command that needs the catalog, or that must work without a valid config or a store. */
 export interface CoreCommand extends Pick<CliCommand, "usage" | "description" | "flags"> {

@@ -2,6 +2,7 @@ import type { Network } from "../kit/network.ts";
 import { findPeer, installHint } from "../kit/peer.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
 import { findProgram } from "../kit/sandbox/program-files.ts";
+import type { AdapterDefinition } from "./adapter.ts";
 import type { Configured, Environment, Settings } from "./config.ts";
 import type { Store } from "./store.ts";
 
@@ -14,6 +15,7 @@ export interface DoctorContext<S extends Settings = Settings> {
   config: Configured<S>;
   configFile: string;
   home: string;
+  adapters: AdapterDefinition[];
   environment: Environment;
   sandbox: Sandbox;
   /** For reading. Absent while there is no database with this version's tables. */

@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import BetterSqlite from "better-sqlite3";
-import { expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { renderUnit } from "../../src/cli/service/unit.ts";
 import { ApiError, Telegram } from "../adapters/telegram/double.ts";
 import { BIN, Paw } from "../support/paw.ts";
+import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { needProgram } from "../support/programs.ts";
 import { json, serve, until } from "../support/util.ts";
 import { standIns } from "../systemd/stand-ins.ts";
@@ -113,7 +114,7 @@ it("warns of each risky setting, and still exits 0", async () => {
     "listens on 0.0.0.0",
     "public_url is plain HTTP",
     "short enough to guess",
-    "owners: there is none",
+    "owners: none is known",
     "access is open",
     "serves everyone",
     "10.0.0.0/8",
@@ -134,7 +135,7 @@ it("is content with an open channel that has no tools and a cap, and with a read
     limits: { daily_tokens: 1000 },
     agents: { ...config.agents, desk: { model: "local/test-model", tools: "none" } },
     routes: [{ channel: "telegram", agent: "desk" }],
-    channels: { telegram: { ...telegram.config, token: reference("BOT_TOKEN"), access: "open" } },
+    channels: { telegram: { ...telegram.config, token: reference("BOT_TOKEN"), access: "open" }, webchat: {} },
   });
   chmodSync(paw.configFile, 0o644);
   expect((await examine(paw)).troubles).toBe("");
@@ -223,7 +224,7 @@ it("checks the service, its lingering, and that its Node is still there", async 
   const plan = {
     command: ["/gone/node"],
     home: paw.home,
-    configFile: paw.configFile,
+    readable: [paw.configFile],
     searchPath: "/bin",
     writable: [],
   };
@@ -239,4 +240,21 @@ it("fails on a disk that is nearly full", async () => {
     encoding: "utf8",
   });
   expect([status, stdout]).toEqual([1, expect.stringContaining("fail  disk: only 1 MiB free")]);
+});
+
+describe.skipIf(noPostgres)("on PostgreSQL", () => {
+  const postgres = usePostgres();
+
+  it("makes no table, reads the vault there, and says when the server is away", async () => {
+    const url = await postgres.database();
+    const paw = await patient({ store: { url } });
+    expect((await examine(paw)).all).toContain("skip database: PostgreSQL holds nothing yet");
+    expect(await postgres.query(url, "SELECT * FROM pg_tables WHERE schemaname = 'public'")).toEqual([]);
+    await storeSecret(paw, "SERVER", "canary-token-from-the-vault");
+    paw.configure({ store: { url }, server: { token: reference("SERVER") } });
+    expect((await examine(paw)).all).toMatch(/ok config.*ok database: PostgreSQL answers.*opens its 1 secret/s);
+    await postgres.stop();
+    expect((await examine(paw, "--offline")).code).toBe(0);
+    expect((await examine(paw)).troubles).toMatch(/fail database: .*ECONNREFUSED/);
+  });
 });

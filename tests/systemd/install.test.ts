@@ -70,7 +70,7 @@ it.each(["with space 100%h", `"quo'tes" $HOME \\n`, "größe;"])("gives systemd 
     account: "root",
     command,
     home: folder,
-    configFile: folder,
+    readable: [folder],
     searchPath: "/bin",
     writable: [],
   });
@@ -91,12 +91,18 @@ it("hides people's homes only when paw needs nothing in them", () => {
     account: "paw",
     command: ["/usr/bin/node"],
     home: "/var/lib/paw",
-    configFile: "/etc/paw.toml",
+    readable: ["/etc/paw.toml"],
     searchPath: "/bin",
     writable: [],
   };
   expect(renderUnit(plan)).toMatch(/^StateDirectory=paw$.*^ProtectHome=yes$.*^PrivateTmp=yes$/ms);
   expect(renderUnit({ ...plan, command: ["/home/ann/.nvm/node"] })).toContain("ProtectHome=read-only");
+});
+
+it("leaves root the one capability that its sandbox needs, and other accounts none", () => {
+  const plan = { command: ["/usr/bin/node"], home: "/srv/paw", readable: [], searchPath: "/bin", writable: [] };
+  expect(renderUnit({ ...plan, account: "root" })).toContain("\nCapabilityBoundingSet=CAP_SETFCAP\n");
+  expect(renderUnit({ ...plan, account: "ann" })).toContain("\nCapabilityBoundingSet=\n");
 });
 
 it("leaves an edited unit, or another home's, alone unless it is told", async () => {

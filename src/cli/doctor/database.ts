@@ -32,7 +32,7 @@ export async function examineDatabase(catalog: Catalog, home: string, options: O
     const versions = opened && (await versionsOf(opened.engine, opened.dialect));
     if (!opened || !versions?.size) {
       await opened?.close();
-      return { findings: [skip("database", `${name} is set up at the first start`)] };
+      return { findings: [skip("database", `${name} holds nothing yet`)] };
     }
     const schemas = withCore(catalog.features);
     refuseNewer(versions, schemas, name);

@@ -9,7 +9,7 @@ import { Progress } from "../../kit/progress.ts";
 import { Redactor } from "../../kit/redactor.ts";
 import { oneLine } from "../../kit/text.ts";
 import { MINUTE, withDeadline } from "../../kit/time.ts";
-import type { Invocation } from "../commands.ts";
+import type { Invocation } from "../invocation.ts";
 import { examineService } from "../service/doctor.ts";
 import { examineConfig, examineExposure, type Options } from "./config.ts";
 import { examineAgents, examineChannels, examineProviders } from "./connections.ts";
@@ -59,7 +59,8 @@ async function examine(catalog: Catalog, options: Options, progress: Progress): 
   if (loaded) {
     const { config, file: configFile, environment } = loaded;
     const sandbox = sandboxFor(loaded, process.env);
-    const context = { config, configFile, home, environment, sandbox, store: database.current, network };
+    const { adapters } = catalog;
+    const context = { adapters, config, configFile, home, environment, sandbox, store: database.current, network };
     const why = network ? "the config must load first" : "--offline";
     const connections: Check[] =
       network && whole

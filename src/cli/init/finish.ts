@@ -5,7 +5,7 @@ import type { Plan } from "../../contracts/setup/save.ts";
 import { tableAt } from "../../contracts/setup/site.ts";
 import { subjectOf, typesOn } from "../../contracts/setup/subject.ts";
 import { reloadDaemon } from "../call-daemon.ts";
-import type { Invocation } from "../commands.ts";
+import type { Invocation } from "../invocation.ts";
 import { start } from "../start.ts";
 import { isRunning, pairOwner } from "./pairing.ts";
 import type { Session } from "./unattended.ts";

@@ -5,7 +5,7 @@ import { AnswerError } from "../../contracts/setup/site.ts";
 import { typesOn } from "../../contracts/setup/subject.ts";
 import { Network } from "../../kit/network.ts";
 import { reloadDaemon } from "../call-daemon.ts";
-import type { Invocation } from "../commands.ts";
+import type { Invocation } from "../invocation.ts";
 import { type HomeSite, homeSite } from "./home-site.ts";
 import { planFromFlags } from "./unattended.ts";
 import { Flags, ownerOf, wishesOf } from "./wishes.ts";

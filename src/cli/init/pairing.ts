@@ -7,8 +7,8 @@ import { errorMessage } from "../../kit/errors.ts";
 import { oneLine, sentence } from "../../kit/text.ts";
 import { atMost, SECOND, sleep } from "../../kit/time.ts";
 import { callDaemon } from "../call-daemon.ts";
-import type { Invocation } from "../commands.ts";
 import { loadFullConfig } from "../full-config.ts";
+import type { Invocation } from "../invocation.ts";
 import { SHUTDOWN_MS } from "../start.ts";
 
 const POLL_MS = 300;

@@ -1,6 +1,6 @@
 import { CommandError, EXIT } from "../../contracts/errors.ts";
 import type { Printed } from "../../contracts/feature.ts";
-import type { Invocation } from "../commands.ts";
+import type { Invocation } from "../invocation.ts";
 import { installService, uninstallService } from "./install.ts";
 import type { Scope } from "./manager.ts";
 import { planService } from "./plan.ts";

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname } from "node:path";
@@ -37,6 +38,7 @@ export async function installService(catalog: Catalog, options: InstallOptions =
   const { file } = manager;
   const plan = await planService(catalog, options);
   const before = await reach(manager);
+  requireRunnable(plan);
   if (!force) refuseToReplace(manager, plan.unit.home);
   const backup = changeUnit(manager, () => {
     prepareHome(plan);
@@ -100,6 +102,17 @@ function reach(manager: Manager): Promise<UnitState> {
       [`systemd cannot be reached (${cause}). Nothing was installed.`, ...ways].filter(Boolean).join("\n"),
     );
   });
+}
+
+/** A Node or a paw in one person's home is often closed to another account. Only root can try. */
+function requireRunnable({ unit: { command }, account }: Plan): void {
+  if (!account || process.getuid?.() !== 0) return;
+  const [node = "", script = ""] = command;
+  const { uid, gid, name } = account;
+  if (spawnSync(node, [script, "--version"], { uid, gid, cwd: "/", env: {} }).status === 0) return;
+  throw new CommandError(
+    `${name} cannot run ${node} ${script}. Install Node and paw where every account can read them.`,
+  );
 }
 
 function refuseToReplace(manager: Manager, home: string): void {

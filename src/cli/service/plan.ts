@@ -51,7 +51,7 @@ export async function planService(catalog: Catalog, { file, scope, runAs }: Wish
     account: account?.name,
     command: [process.execPath, script, "start", ...(named ? ["--config", named] : [])],
     home,
-    configFile: loaded.file,
+    readable: [loaded.file, ...loaded.config.sandbox.read_only],
     searchPath: searchPath(),
     writable: [...new Set(folders)].filter((folder) => !isInside(home, folder)),
   };

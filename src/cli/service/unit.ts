@@ -11,7 +11,8 @@ export interface UnitPlan {
   /** Node, paw's script and its arguments. */
   command: string[];
   home: string;
-  configFile: string;
+  /** The config, and what the sandbox shows. */
+  readable: string[];
   searchPath: string;
   /** The agents' folders outside `home`. */
   writable: string[];
@@ -44,8 +45,8 @@ export function renderUnit(plan: UnitPlan): string {
 }
 
 /** By the template's key: the lines that take its place. */
-function changesFor({ account, command, home, configFile, searchPath, writable }: UnitPlan): Record<string, string[]> {
-  const needed = [...command.filter((word) => word.startsWith("/")), home, configFile, ...writable];
+function changesFor({ account, command, home, readable, searchPath, writable }: UnitPlan): Record<string, string[]> {
+  const needed = [...command.filter((word) => word.startsWith("/")), home, ...readable, ...writable];
   const reaches = (folders: string[]): boolean =>
     folders.some((folder) => needed.some((path) => isInside(folder, path)));
   const dedicated = account === DEDICATED.account;
@@ -57,6 +58,8 @@ function changesFor({ account, command, home, configFile, searchPath, writable }
     // The dash lets paw start while an agent's folder is missing.
     ProtectSystem: ["ProtectSystem=strict", ...[home, ...writable].map((path) => `ReadWritePaths=${word(`-${path}`)}`)],
     ...(!(dedicated && home === DEDICATED.home) && { StateDirectory: [], StateDirectoryMode: [] }),
+    // Without it the kernel does not let root into a user namespace, and so there is no sandbox.
+    ...(account === "root" && { CapabilityBoundingSet: ["CapabilityBoundingSet=CAP_SETFCAP"] }),
     // It would remove the shared memory of a person's other programs.
     ...(!dedicated && { RemoveIPC: [] }),
     ...(reaches(PEOPLES_HOMES) && { ProtectHome: ["ProtectHome=read-only"] }),

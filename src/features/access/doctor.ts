@@ -4,7 +4,7 @@ import { allOwners } from "./owners.ts";
 import { API_OWNER } from "./role.ts";
 import type { settings } from "./settings.ts";
 
-export async function examine({ config, store }: DoctorContext<typeof settings>): Promise<Finding[]> {
+export async function examine({ config, store, adapters }: DoctorContext<typeof settings>): Promise<Finding[]> {
   const channels = Object.entries(config.channels).filter(([name]) => name !== API_OWNER.channel);
   if (channels.length === 0) return [];
   const owners = store ? await allOwners(store, config.owners) : config.owners;
@@ -14,10 +14,14 @@ export async function examine({ config, store }: DoctorContext<typeof settings>)
   );
   if (owners.length === 0) {
     const fix = 'Send your bot the code that `paw access list` shows, or set owners = ["CHANNEL:USER"].';
-    findings.push(warn("owners", "there is none, so approvals and alerts reach no chat", fix));
+    findings.push(
+      warn("owners", `${store ? "there is none" : "none is known"}, so approvals and alerts reach no chat`, fix),
+    );
   } else if (strays.length === 0) findings.push(ok("owners", owners.join(", ")));
 
-  for (const [name, { access }] of channels) {
+  for (const [name, { access, type }] of channels) {
+    // One that is made for strangers has no chats that they share with an owner.
+    if (adapters.some((adapter) => adapter.type === type && adapter.defaults?.access === "open")) continue;
     const armed = access === "open" && agentsOn(config, name).find((agent) => hasTools(config.agents[agent]));
     if (!armed) continue;
     const message = `access is open. Guests get no tools, but the agent ${armed} has some, and reads what they write in a group`;
