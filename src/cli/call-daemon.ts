@@ -7,6 +7,9 @@ import { SECOND } from "../kit/time.ts";
 
 export class NotRunningError extends CommandError {}
 
+export const notRunningOn = (home: string): CommandError =>
+  new NotRunningError(`paw is not running on ${home}. Start it with \`paw start\`, or set PAW_HOME.`);
+
 /** After an edit of the config. Resolves to a line that says what came of it. */
 export const reloadDaemon = (home: string): Promise<string> =>
   callDaemon(home, RELOAD_PATH, {}).then(
@@ -19,9 +22,7 @@ export const reloadDaemon = (home: string): Promise<string> =>
 
 /** An owner's route of the daemon that runs on this home: a GET, or with a body a POST. */
 export async function callDaemon(home: string, path: string, body?: object): Promise<unknown> {
-  const notRunning = new NotRunningError(
-    `paw is not running on ${home}. Start it with \`paw start\`, or set PAW_HOME.`,
-  );
+  const notRunning = notRunningOn(home);
   const contact = readContact(home);
   if (!contact) throw notRunning;
   const response = await fetch(contact.url + path, {

@@ -59,6 +59,17 @@ export const coreCommands: CoreCommand[] = [
     run: async (invocation) => (await import("./service/command.ts")).uninstall(invocation),
   },
   {
+    usage: "chat [words...]",
+    description: "Talk to the agent. Words are one message, in which - stands for standard input",
+    flags: { "--chat <name>": "the conversation (default: terminal)" },
+    run: async (invocation) => (await import("./chat/index.ts")).chat(invocation),
+  },
+  {
+    usage: "rpc",
+    description: "Speak the NDJSON protocol on standard input and output",
+    run: async () => (await import("./rpc.ts")).rpc(),
+  },
+  {
     usage: "config check",
     description: "Check the config and print it, with secrets masked",
     run: async ({ catalog, file }) => (await import("./config-check.ts")).checkConfig(catalog, file),

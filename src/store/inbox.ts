@@ -109,7 +109,7 @@ export async function unfinishedErrands(reader: Reader): Promise<Queued[]> {
 export async function outcomeOf(
   reader: Reader,
   id: string,
-): Promise<{ outcome: string; reason: string | null } | undefined> {
+): Promise<{ outcome: Outcome["outcome"]; reason: string | null } | undefined> {
   return reader.get("SELECT outcome, reason FROM inbox WHERE id = ? AND outcome IS NOT NULL", id);
 }
 
@@ -117,19 +117,23 @@ export interface Received {
   id: string;
   message: InboundMessage;
   receivedAt: number;
-  finished: boolean;
 }
 
-export async function newestReceived(reader: Reader, conversation: string, limit: number): Promise<Received[]> {
-  const rows = await reader.all<{ id: string; message: string; received_at: number; outcome: string | null }>(
-    "SELECT id, message, received_at, outcome FROM inbox WHERE conversation = ? ORDER BY id DESC LIMIT ?",
+export async function newestReceived(
+  reader: Reader,
+  conversation: string,
+  limit: number,
+  fromId = "",
+): Promise<Received[]> {
+  const rows = await reader.all<{ id: string; message: string; received_at: number }>(
+    "SELECT id, message, received_at FROM inbox WHERE conversation = ? AND id >= ? ORDER BY id DESC LIMIT ?",
     conversation,
+    fromId,
     limit,
   );
-  return rows.map(({ id, message, received_at, outcome }) => ({
+  return rows.map(({ id, message, received_at }) => ({
     id,
     message: JSON.parse(message),
     receivedAt: received_at,
-    finished: outcome !== null,
   }));
 }

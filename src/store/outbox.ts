@@ -101,9 +101,14 @@ export async function recordUndelivered(tx: Tx, id: string, error: string): Prom
 
 const toPosted = (row: Stored<Posted>): Posted => ({ ...row, message: JSON.parse(row.message) });
 
-export async function newestPosted(reader: Reader, conversation: string, limit: number): Promise<Posted[]> {
-  const sql = `SELECT ${POSTED} FROM outbox WHERE conversation = ? ORDER BY id DESC LIMIT ?`;
-  return (await reader.all<Stored<Posted>>(sql, conversation, limit)).map(toPosted);
+export async function newestPosted(
+  reader: Reader,
+  conversation: string,
+  limit: number,
+  fromId = "",
+): Promise<Posted[]> {
+  const sql = `SELECT ${POSTED} FROM outbox WHERE conversation = ? AND id >= ? ORDER BY id DESC LIMIT ?`;
+  return (await reader.all<Stored<Posted>>(sql, conversation, fromId, limit)).map(toPosted);
 }
 
 export async function repliesTo(reader: Reader, conversation: string, turn: string): Promise<Posted[]> {

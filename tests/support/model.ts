@@ -1,5 +1,6 @@
 // A scripted chat-completions endpoint. Like the real ones, it refuses a wrong key and a history that does not add up.
 import { onTestFinished } from "vitest";
+import { deferred } from "../../src/kit/time.ts";
 import { json, listen, sleep } from "./util.ts";
 
 export const MODEL_KEY = "canary-model-key-for-tests";
@@ -125,3 +126,15 @@ export function callTools(request) {
 }
 
 export const call = (name, input = {}) => `${name} ${JSON.stringify(input)}`;
+
+/** Makes the model stream `first` and hold back `rest` until the returned function is called. */
+export function holdBack(model, first, rest) {
+  const released = deferred();
+  async function* pieces() {
+    yield first;
+    await released.promise;
+    yield rest;
+  }
+  model.respond = () => ({ pieces: pieces() });
+  return released.resolve;
+}

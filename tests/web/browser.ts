@@ -2,9 +2,10 @@
 import axe from "axe-core";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { deferred } from "../../src/kit/time.ts";
 import { needProgram } from "../support/programs.ts";
 import { until } from "../support/util.ts";
+
+export { holdBack } from "../support/model.ts";
 
 export const QUIET = [
   "--disable-background-networking",
@@ -78,16 +79,4 @@ export async function accessibilityFaults(page, selector = "html") {
 export async function say(page, text) {
   await messageBox(page).fill(text);
   await messageBox(page).press("Enter");
-}
-
-/** Makes the model stream `first` and hold back `rest` until the returned function is called. */
-export function holdBack(model, first, rest) {
-  const released = deferred();
-  async function* pieces() {
-    yield first;
-    await released.promise;
-    yield rest;
-  }
-  model.respond = () => ({ pieces: pieces() });
-  return released.resolve;
 }

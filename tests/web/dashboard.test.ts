@@ -111,7 +111,9 @@ describe("Today", () => {
       }, value);
     await paw.ask("seen live");
     await shows(entries(page), "seen live");
-    await Promise.all([page.waitForEvent("requestfailed", (request) => /events/.test(request.url())), setHidden(true)]);
+    const [socket] = await Promise.all([page.waitForEvent("websocket"), page.reload()]);
+    await shows(entries(page), "seen live");
+    await Promise.all([socket.waitForEvent("close"), setHidden(true)]);
     await paw.ask("missed");
     await setHidden(false);
     await shows(entries(page), "missed");

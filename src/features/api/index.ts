@@ -3,23 +3,25 @@ import type { Health, TimedEvent } from "../../contracts/events.ts";
 import { defineFeature } from "../../contracts/feature.ts";
 import { eventStream } from "../../kit/sse.ts";
 import { API_OWNER } from "../access/api.ts";
-
-const RECENT_EVENTS = 100;
+import { Activity } from "./activity.ts";
+import { type Hub, OWNER } from "./hub.ts";
 
 const isReady = ({ store, channels }: Health): boolean =>
   store.state === "ok" && Object.values(channels).every(({ state }) => state === "connected");
 
-/** Health checks, status, activity, and the owner's chat over HTTP. */
+/** Health checks, status, activity and the owner's chat, over HTTP and the NDJSON protocol. */
 export const api = defineFeature({
   name: "api",
   setup(host) {
-    const recent: TimedEvent[] = [];
-    host.onEvent((event) => {
-      if (recent.push(event) > RECENT_EVENTS) recent.shift();
-    });
+    const hub = host.lasting<Hub>(() => ({ host, activity: new Activity() }));
+    const { activity } = hub;
+    host.onEvent((event) => activity.add(event));
     const mailbox = host.mailbox(API_OWNER.channel);
-    const owner = { id: API_OWNER.id, name: "Owner", isBot: false };
     return {
+      // Not during setup, since a reload that fails must leave open sockets as they are.
+      async service() {
+        hub.host = host;
+      },
       routes: [
         { method: "GET", path: "/healthz", access: "public", handle: () => new Response("ok\n") },
         {
@@ -41,15 +43,16 @@ export const api = defineFeature({
           access: "owner",
           handle: ({ request }) =>
             eventStream<TimedEvent>((send) => {
-              if (new URL(request.url).searchParams.has("recent")) for (const event of recent) send(event);
-              return host.onEvent(send);
+              if (new URL(request.url).searchParams.has("recent"))
+                for (const { event } of activity.recent()) send(event);
+              return activity.listen(({ event }) => send(event));
             }),
         },
         {
           method: "POST",
           path: "/api/v1/messages",
           access: "owner",
-          handle: ({ request }) => mailbox.post(request, () => owner),
+          handle: ({ request }) => mailbox.post(request, () => OWNER),
         },
         {
           method: "GET",
@@ -70,6 +73,24 @@ export const api = defineFeature({
             // An agent made it, so a browser must never show it as a page of paw's.
             const headers = { "content-type": "application/octet-stream", "content-disposition": "attachment" };
             return new Response(new Uint8Array(bytes), { headers });
+          },
+        },
+        {
+          method: "GET",
+          path: "/api/v1/openapi.json",
+          access: "owner",
+          handle: async () => Response.json((await import("./openapi.ts")).openApi(host.routes())),
+        },
+        {
+          method: "GET",
+          path: "/ws",
+          access: "owner",
+          handle() {
+            throw new HttpError(426, "This is a WebSocket. If a proxy is in between, let it pass upgrades on.");
+          },
+          async connect(peer) {
+            const session = new (await import("./session.ts")).Session(hub, peer);
+            return (text) => session.receive(text);
           },
         },
       ],

@@ -1,18 +1,17 @@
 import type { ChatUpdate } from "../../contracts/mailbox.ts";
-import { sleep } from "../../kit/time.ts";
-import { type Client, explain, hasStatus, json, retryDelay } from "../client/request.ts";
+import { SECOND, sleep, withDeadline } from "../../kit/time.ts";
+import { explain, hasStatus, retryDelay } from "../client/request.ts";
 import { type Saved, saved } from "../client/saved.ts";
-import { follow } from "../client/stream.ts";
+import type { Follower } from "../client/stream.ts";
 import { applyUpdate, type Transcript } from "./transcript.ts";
 
 export interface ChatLink {
   /** Tells this chat's unsent messages from another's in the browser's storage. */
   name: string;
-  client: Client;
-  streamPath: string;
-  sendPath: string;
-  /** Sent along with each message's `text` and `key`. */
-  fields?: object;
+  /** Starts with the history, and again after each loss. Returns the function that stops. */
+  follow(follower: Follower<ChatUpdate>): () => void;
+  /** Resolves once paw has the message. */
+  send(message: { text: string; key: string }, signal: AbortSignal): Promise<unknown>;
   maxLength: number;
 }
 
@@ -42,7 +41,7 @@ export class ChatSession {
   ) {
     this.#unsent = saved("sessionStorage", `paw:unsent:${link.name}`);
     this.outgoing = this.#unsent.get() ?? [];
-    const stopFollowing = follow<ChatUpdate>(link.client, link.streamPath, {
+    const stopFollowing = link.follow({
       event: (update) => this.#apply(update),
       lost: (error) => {
         this.problem = explain(error);
@@ -80,13 +79,13 @@ export class ChatSession {
   async #flush(): Promise<void> {
     if (this.#sending) return;
     this.#sending = true;
-    const { client, sendPath, fields } = this.link;
     const { signal } = this.#closed;
     for (let failures = 0; !signal.aborted; ) {
       const message = this.outgoing.find(({ state }) => state === "sending");
       if (!message) break;
       try {
-        await json(client, sendPath, { body: { ...fields, text: message.text, key: message.key }, signal });
+        const { text, key } = message;
+        await withDeadline(8 * SECOND, signal, (limited) => this.link.send({ text, key }, limited));
         this.#mark(message, "accepted");
         failures = 0;
       } catch (error) {

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { type Attachment, MAX_TEXT_LENGTH } from "../../contracts/message.ts";
+import type { Attachment } from "../../contracts/message.ts";
 import { Chat } from "../chat/chat.tsx";
-import type { ChatLink } from "../chat/session.ts";
 import { Empty } from "../ui/components.tsx";
 import { useDaemon } from "../ui/daemon.ts";
 import { Download } from "../ui/download.tsx";
+import { ownerLink } from "./chat-link.ts";
 
 const CHAT = "dashboard";
 
@@ -16,18 +16,8 @@ const attachment = ({ ref, name }: Attachment): VNode => (
 );
 
 export function Page(): VNode {
-  const { client } = useDaemon();
-  const link = useMemo<ChatLink>(
-    () => ({
-      name: CHAT,
-      client,
-      streamPath: `/api/v1/chats/${CHAT}`,
-      sendPath: "/api/v1/messages",
-      fields: { chat: CHAT },
-      maxLength: MAX_TEXT_LENGTH,
-    }),
-    [client],
-  );
+  const { feed } = useDaemon();
+  const link = useMemo(() => ownerLink(feed, CHAT), [feed]);
 
   const card = useRef<HTMLDivElement>(null);
   useEffect(() => {

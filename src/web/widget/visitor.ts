@@ -2,6 +2,7 @@ import { MAX_VISITOR_TEXT_LENGTH } from "../../contracts/webchat.ts";
 import type { ChatLink } from "../chat/session.ts";
 import { type Client, hasStatus, json, request } from "../client/request.ts";
 import { saved } from "../client/saved.ts";
+import { follow } from "../client/stream.ts";
 
 /** This browser's chat on the webchat channel served at `hook`. */
 export function visitorLink(hook: string): ChatLink {
@@ -33,5 +34,10 @@ export function visitorLink(hook: string): ChatLink {
     });
   };
 
-  return { name: hook, client, streamPath: "/chat", sendPath: "/messages", maxLength: MAX_VISITOR_TEXT_LENGTH };
+  return {
+    name: hook,
+    maxLength: MAX_VISITOR_TEXT_LENGTH,
+    follow: (follower) => follow(client, "/chat", follower),
+    send: (body, signal) => json(client, "/messages", { body, signal }),
+  };
 }

@@ -1,0 +1,135 @@
+import type { MessageBus } from "../bus/message-bus.ts";
+import type { ChatLine, ChatUpdate, Watcher } from "../contracts/mailbox.ts";
+import { conversationId } from "../contracts/message.ts";
+import type { Store } from "../contracts/store.ts";
+import { idAt } from "../kit/id.ts";
+import { MINUTE, SECOND } from "../kit/time.ts";
+import { newestReceived, type Received, unfinished } from "../store/inbox.ts";
+import { newestPosted, type Posted } from "../store/outbox.ts";
+
+const HISTORY_LINES = 100;
+const POLL_MS = 3 * SECOND;
+/** A line's id is made before its commit, and by another machine's clock, so each look reaches back this far. */
+const OVERLAP_MS = MINUTE;
+
+/** Follows one chat. The bus makes that quick, and the store complete: it alone has what other processes wrote. */
+export class ChatWatch {
+  readonly #sent = new Set<string>();
+  #pending = new Set<string>();
+  #lookedAt = 0;
+  /** Updates wait behind a read, so that none is missed or overtaken. */
+  #queue = Promise.resolve();
+  #lookQueued = false;
+  #stopped = false;
+  readonly #undos: (() => void)[];
+
+  constructor(
+    private readonly store: Store,
+    bus: MessageBus,
+    private readonly conversation: string,
+    private readonly watcher: Watcher,
+  ) {
+    const here = (where: string, step: () => void): void => {
+      if (where === conversation) this.#inOrder(step);
+    };
+    this.#inOrder(() => this.#history());
+    const poll = setInterval(() => this.#lookSoon(), POLL_MS).unref();
+    this.#undos = [
+      () => clearInterval(poll),
+      bus.on("inbound", (got) => here(got.conversation, () => this.#line(userLine(got)))),
+      bus.on("outbound", (sent) => here(sent.conversation, () => this.#line(agentLine(sent)))),
+      bus.on("draft", ({ to, turn, markdown: text }) =>
+        here(conversationId(to), () => this.#pending.has(turn) && this.#tell({ type: "draft", turn, text })),
+      ),
+      bus.on("event", (event) => {
+        if (!("conversation" in event) || event.conversation !== conversation) return;
+        if (event.node) this.#lookSoon();
+        else if (event.type === "turn_complete") this.#inOrder(() => this.#done(event.turn));
+      }),
+    ];
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    for (const undo of this.#undos.splice(0)) undo();
+  }
+
+  #inOrder(step: () => void | Promise<void>): void {
+    this.#queue = this.#queue.then(step).catch((error: unknown) => {
+      if (!this.#stopped) this.watcher.failed(error);
+      this.stop();
+    });
+  }
+
+  #tell(update: ChatUpdate): void {
+    if (!this.#stopped) this.watcher.send(update);
+  }
+
+  #line(line: ChatLine): void {
+    if (this.#sent.has(line.id)) return;
+    this.#sent.add(line.id);
+    if (line.author === "user") this.#pending.add(line.id);
+    this.#tell({ type: "line", line });
+  }
+
+  #done(turn: string): void {
+    this.#pending.delete(turn);
+    this.#tell({ type: "done", turn });
+  }
+
+  async #history(): Promise<void> {
+    const { lines, pending } = await this.#read("");
+    for (const { id } of lines) this.#sent.add(id);
+    this.#pending = new Set(pending);
+    this.#tell({ type: "history", lines: lines.slice(-HISTORY_LINES), pending });
+  }
+
+  #lookSoon(): void {
+    if (this.#lookQueued) return;
+    this.#lookQueued = true;
+    this.#inOrder(() => {
+      this.#lookQueued = false;
+      return this.#look();
+    });
+  }
+
+  async #look(): Promise<void> {
+    const since = idAt(this.#lookedAt - OVERLAP_MS);
+    const { lines, pending } = await this.#read(since);
+    for (const id of this.#sent) if (id < since) this.#sent.delete(id);
+    const fresh = lines.filter(({ id }) => !this.#sent.has(id));
+    if (fresh.length >= HISTORY_LINES) return this.#history();
+    for (const line of fresh) this.#line(line);
+    for (const turn of this.#pending) if (!pending.includes(turn)) this.#done(turn);
+  }
+
+  /** The replies are read last, so a turn that counts as finished has all of its own among them. */
+  async #read(since: string): Promise<{ lines: ChatLine[]; pending: string[] }> {
+    const { store, conversation } = this;
+    this.#lookedAt = Date.now();
+    const received = await newestReceived(store, conversation, HISTORY_LINES, since);
+    const open = await unfinished(store, conversation);
+    const posted = await newestPosted(store, conversation, HISTORY_LINES, since);
+    const lines = [...received.map(userLine).filter(({ text }) => text !== ""), ...posted.map(agentLine)];
+    return { lines: lines.sort((a, b) => (a.id < b.id ? -1 : 1)), pending: open.map(({ turn }) => turn) };
+  }
+}
+
+export const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
+
+const userLine = ({ id, message, receivedAt }: Received): ChatLine => ({
+  id,
+  author: "user",
+  text: message.text,
+  at: receivedAt,
+  key: message.key,
+});
+
+const agentLine = ({ id, message, queuedAt }: Posted): ChatLine => ({
+  id,
+  author: "agent",
+  text: message.markdown,
+  at: queuedAt,
+  turn: message.turn,
+  attachments: unlessEmpty(message.attachments),
+});
