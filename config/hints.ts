@@ -8,8 +8,8 @@ export function modelHint(loaded: LoadedConfig, { providers }: Catalog): string 
   const found = keyed.find(({ type }) => loaded.config.providers[type]?.api_key);
   const kind = found ?? keyed[0];
   const first = found
-    ? `Your ${found.type} key was found. To use it,`
-    : `To connect a model, set a provider's key such as \`${kind?.keyVariables[0]}\`, then`;
+    ? `Your ${found.type} key was found. To use it, run \`paw init\`. Or`
+    : `To connect a model, open the dashboard's Setup page or run \`paw init\`. Or set a key such as \`${kind?.keyVariables[0]}\`,`;
   const example = `[agents.default]\nmodel = "${kind?.type}/${kind?.exampleModel ?? "MODEL"}"`;
   return `${first} put this in \`${fileToEdit(loaded.file, loaded.home)}\` and run \`paw reload\`:\n\n\`\`\`toml\n${example}\n\`\`\``;
 }
@@ -19,5 +19,5 @@ export function channelHint({ config }: LoadedConfig, { adapters }: Catalog): st
   const builtIn = adapters.filter((adapter) => adapter.builtIn).length;
   const quickest = adapters.find(({ detect }) => detect);
   if (Object.keys(config.channels).length > builtIn || !quickest?.detect) return undefined;
-  return `To chat on ${quickest.type}, set \`${quickest.detect.variable}\` and restart. docs/channels has the steps.`;
+  return `To chat on ${quickest.type}, set \`${quickest.detect.variable}\` and restart. \`paw init\` sets up any channel.`;
 }

@@ -5,7 +5,7 @@ export const slack = defineAdapter({
   type: "slack",
   guide: {
     title: "Slack",
-    help: "At https://api.slack.com/apps make an app from the manifest in paw's docs/channels/slack.md, and install it.",
+    help: "At https://api.slack.com/apps make an app from the manifest in docs/channels/slack.md, and install it.",
     questions: { bot_token: { label: "Bot token (xoxb-…)" }, app_token: { label: "App-level token (xapp-…)" } },
   },
   settings: { bot_token: secret, app_token: secret, api_url: httpUrl.default("https://slack.com/api") },

@@ -4,7 +4,7 @@ import { describeProgress, type Form, offers, suggestedModel } from "../../contr
 import { modelFault } from "../../contracts/setup/save.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { sentence } from "../../kit/text.ts";
-import { answered, choose, confirm, showing } from "./prompts.ts";
+import { answered, choose, confirm, say, showing } from "./prompts.ts";
 import type { Session } from "./unattended.ts";
 
 /** No model's name holds a space. */
@@ -61,10 +61,10 @@ async function download({ site, network }: Session, provider: Draft, model: stri
         shown = percent;
       }
     });
-    clack.log.success(`Downloaded ${model}.`);
+    say("success", `Downloaded ${model}.`);
     return true;
   } catch (error) {
-    clack.log.error(`Could not download ${model}: ${sentence(errorMessage(error))}`);
+    say("error", `Could not download ${model}: ${sentence(errorMessage(error))}`);
     return false;
   }
 }

@@ -6,6 +6,7 @@ import { Source } from "../../../config/source.ts";
 import type { Catalog } from "../../contracts/catalog.ts";
 import type { Storage } from "../../contracts/feature.ts";
 import type { Site } from "../../contracts/setup/site.ts";
+import { errorMessage } from "../../kit/errors.ts";
 import type { Database } from "../../store/database.ts";
 import { openDatabase, sqliteFile } from "../../store/open.ts";
 import { configTarget } from "../full-config.ts";
@@ -14,6 +15,8 @@ export interface HomeSite extends Site {
   home: string;
   /** The config that it writes. */
   file: string;
+  /** What is wrong with the config as it stands. */
+  problems(): Promise<string | undefined>;
   /** The store opens again if it is needed after this. */
   close(): Promise<void>;
 }
@@ -45,6 +48,7 @@ export function homeSite(catalog: Catalog, flag: string | undefined): HomeSite {
     },
     store: async (name, value) => vault?.setVariable?.(name, value, await storage()),
     edit: (edits) => editConfig(target, edits),
+    problems: () => target.check(text).then(() => undefined, errorMessage),
     async close() {
       await (await opened?.catch(() => undefined))?.close();
       opened = undefined;

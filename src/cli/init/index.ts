@@ -1,8 +1,10 @@
 // `paw init`: gathers a plan from questions or flags, and only then writes anything.
+import { CommandError } from "../../contracts/errors.ts";
 import type { Printed } from "../../contracts/feature.ts";
 import { type Plan, save } from "../../contracts/setup/save.ts";
-import { AnswerError } from "../../contracts/setup/site.ts";
+import { AnswerError, tableAt } from "../../contracts/setup/site.ts";
 import { typesOn } from "../../contracts/setup/subject.ts";
+import { errorMessage } from "../../kit/errors.ts";
 import { Network } from "../../kit/network.ts";
 import { reloadDaemon } from "../call-daemon.ts";
 import type { Invocation } from "../invocation.ts";
@@ -13,7 +15,8 @@ import { Flags, ownerOf, wishesOf } from "./wishes.ts";
 export async function init(invocation: Invocation): Promise<Printed | undefined> {
   const flags = Flags.parse(invocation.flags);
   const site = homeSite(invocation.catalog, invocation.file);
-  const session = { site, flags, network: new Network() };
+  const family = tableAt(site.written, "network")?.family;
+  const session = { site, flags, network: new Network({ family: family === 4 || family === 6 ? family : undefined }) };
   const asks = process.stdin.isTTY && process.stdout.isTTY && !flags.yes && !flags.json;
   if (!asks && !(flags.provider ?? flags.model ?? flags.channel ?? flags.owner ?? flags.service))
     throw nothingToDo(site);
@@ -27,11 +30,16 @@ export async function init(invocation: Invocation): Promise<Printed | undefined>
     return undefined;
   }
   const saved = await commit(site, withOwner(await planFromFlags(session, wishes)));
-  const lines = [saved.text, await reloadDaemon(site.home)];
-  return { data: saved.data, text: lines.join("\n") };
+  const applied = await reloadDaemon(site.home);
+  if (!flags.service) return { data: saved.data, text: `${saved.text}\n${applied}` };
+  const { installService } = await import("../service/install.ts");
+  const service = await installService(invocation.catalog, { file: invocation.file }).catch((error) => {
+    throw new CommandError(`${saved.text}\n${errorMessage(error)}`);
+  });
+  return { data: { ...saved.data, service: service.data }, text: `${saved.text}\n${service.text}` };
 }
 
-async function commit(site: HomeSite, plan: Plan): Promise<Printed> {
+async function commit(site: HomeSite, plan: Plan): Promise<Printed & { data: object }> {
   // It takes a moment, and a signal in the middle would leave a secret without its config.
   const ignore = (): void => {};
   process.on("SIGINT", ignore).on("SIGTERM", ignore);

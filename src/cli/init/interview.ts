@@ -5,15 +5,18 @@ import type { Checked, Field, Form, Section } from "../../contracts/setup/forms.
 import type { Plan } from "../../contracts/setup/save.ts";
 import { AnswerError, tableAt } from "../../contracts/setup/site.ts";
 import { subjectOf } from "../../contracts/setup/subject.ts";
+import { packagePath } from "../../kit/package.ts";
 import { sentence } from "../../kit/text.ts";
 import { askModel, type Connected } from "./ask-model.ts";
-import { answered, choose, type Option, showing } from "./prompts.ts";
+import { answered, choose, type Option, say, showing } from "./prompts.ts";
 import type { Session } from "./unattended.ts";
 import { NONE, type Wish, type Wishes } from "./wishes.ts";
 
 export async function interview(session: Session, wishes: Wishes): Promise<Plan> {
   const { site, flags } = session;
   clack.intro("Set up paw");
+  const problems = await site.problems();
+  if (problems) say("warn", `${problems}\nNothing can be saved until that is mended, here or by hand.`);
   const current = tableAt(site.written, "agents", "default");
   const model = current?.model ?? current?.backend;
   const noModel = model
@@ -62,7 +65,7 @@ async function pick(
 async function connect(session: Session, { form, answers }: Wish): Promise<Connected | undefined> {
   const { site, network, flags } = session;
   const usual = form.fields.filter(({ advanced }) => !advanced);
-  const explain = (): void => void (form.help && clack.log.info(form.help));
+  const explain = (): void => void (form.help && say("info", form.help.replace("docs/", `${packagePath("docs")}/`)));
   // A local server is looked for before anything is asked.
   let fields = form.local ? [] : usual.filter(({ key }) => !answers[key]);
   if (fields.length > 0) explain();
@@ -82,11 +85,11 @@ async function connect(session: Session, { form, answers }: Wish): Promise<Conne
           : undefined;
     if (result?.ok !== false && !(draft instanceof AnswerError)) {
       const found = form.local ? `Found ${form.title} at ${draft.values.base_url}.` : `${form.title} answers.`;
-      if (result) clack.log.success(result.identity ? `Connects as ${result.identity}.` : found);
-      for (const warning of result?.warnings ?? []) clack.log.warn(sentence(warning));
+      if (result) say("success", result.identity ? `Connects as ${result.identity}.` : found);
+      for (const warning of result?.warnings ?? []) say("warn", sentence(warning));
       return { form, draft, models: result?.models };
     }
-    if (result?.ok === false) clack.log.error(sentence(result.problem));
+    if (result?.ok === false) say("error", sentence(result.problem));
     if (form.local) explain();
     const next = await choose("What now?", waysOn(form, result?.ok === false && result.refused));
     if (next === "other") return undefined;
@@ -108,10 +111,11 @@ function waysOn({ fields, section }: Form, refused: boolean): Option[] {
 
 /** `earlier` is the last try's answer, which an empty one repeats. */
 async function ask({ site }: Session, form: Form, field: Field, earlier: string | undefined): Promise<string> {
-  const { key, label, shape, example, required } = field;
+  const { key, label, shape, example, required, standing } = field;
   const subject = subjectOf(site, form.section, form.name);
   const isSecret = shape === "secret";
-  const ifEmpty = earlier ? `keep ${isSecret ? "the last one" : earlier}` : field.ifEmpty;
+  const kept = earlier && isSecret ? "the last one" : earlier || standing;
+  const ifEmpty = kept ? `use ${kept}` : !required && "skip";
   const notes = [shape === "list" && "with commas between", ifEmpty && `Enter to ${ifEmpty}`].filter(Boolean);
   const message = notes.length > 0 ? `${label} (${notes.join("; ")})` : label;
   const validate = (value = ""): string | undefined => {
@@ -120,6 +124,6 @@ async function ask({ site }: Session, form: Form, field: Field, earlier: string 
   };
   const prompt = isSecret
     ? clack.password({ message, validate, clearOnError: true })
-    : clack.text({ message, validate, placeholder: ifEmpty?.startsWith("do") || !ifEmpty ? example : undefined });
+    : clack.text({ message, validate, placeholder: kept ? undefined : example });
   return (await answered(prompt))?.trim() || (earlier ?? "");
 }

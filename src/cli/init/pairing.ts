@@ -10,6 +10,7 @@ import { callDaemon } from "../call-daemon.ts";
 import { loadFullConfig } from "../full-config.ts";
 import type { Invocation } from "../invocation.ts";
 import { SHUTDOWN_MS } from "../start.ts";
+import { say } from "./prompts.ts";
 
 const POLL_MS = 300;
 
@@ -40,7 +41,7 @@ export async function pairOwner({ catalog, file }: Invocation, home: string, cha
     });
     await waitForOwner(home, channel, skipped.signal).finally(() => atMost(SHUTDOWN_MS, daemon.stop()));
   } catch (error) {
-    clack.log.warn(`Could not pair now. ${sentence(errorMessage(error))}\npaw start shows a code to pair with.`);
+    say("warn", `Could not pair now. ${sentence(errorMessage(error))}\npaw start shows a code to pair with.`);
   } finally {
     process.off("SIGINT", skip);
   }
@@ -51,22 +52,22 @@ async function waitForOwner(home: string, channel: string, skipped: AbortSignal)
   const { owner_code } = await access();
   if (!owner_code) return;
   clack.note(`/pair ${owner_code}`, "To become the owner, send this to your bot in a private chat");
-  clack.log.message("Waiting for it. Ctrl-C skips this step.");
+  say("message", "If your app keeps /pair to itself, send the code alone.\nWaiting for it. Ctrl-C skips this step.");
   let reported = "";
   while (!skipped.aborted) {
     const owner = (await access()).people.find(({ status }) => status === "owner");
     if (owner) {
-      clack.log.success(`${oneLine(owner.name, 80) || "You"} (${oneLine(owner.user, 120)}) is the owner.`);
+      say("success", `${oneLine(owner.name, 80) || "You"} (${oneLine(owner.user, 120)}) is the owner.`);
       return welcomed(home);
     }
     const { state, detail = "" } = (await statusAt(home)).channels[channel] ?? {};
     if ((state === "failed" || state === "degraded") && detail !== reported) {
-      clack.log.warn(`${channel} is ${state}: ${oneLine(detail, 500)}`);
+      say("warn", `${channel} is ${state}: ${oneLine(detail, 500)}`);
       reported = detail;
     }
     await sleep(POLL_MS, skipped);
   }
-  clack.log.info("Skipped. The code holds until it is used, and paw access list shows it.");
+  say("info", "Skipped. The code holds until it is used, and paw access list shows it.");
 }
 
 /** Gives the bot's answer a moment to leave before the daemon stops. */

@@ -1,20 +1,33 @@
 // @clack/prompts, with Ctrl-C turned into an error.
 import * as clack from "@clack/prompts";
 import { CommandError, EXIT } from "../../contracts/errors.ts";
+import { deferred } from "../../kit/time.ts";
 
-export class Cancelled extends CommandError {
+const SHOW_CURSOR = "\x1b[?25h";
+
+class Cancelled extends CommandError {
   constructor() {
     super("Cancelled. Nothing was saved.");
   }
 }
 
 export async function answered<T>(prompt: Promise<T>): Promise<Exclude<T, symbol>> {
-  const answer = await prompt;
-  if (!isAnswer(answer)) throw new Cancelled();
+  // Ctrl-D closes the input without settling the prompt, which leaves the process with nothing to do.
+  const ended = deferred<symbol>();
+  const end = (): void => void process.stdout.write(SHOW_CURSOR, () => ended.resolve(Symbol()));
+  process.once("beforeExit", end);
+  const answer = await Promise.race([prompt, ended.promise]).finally(() => process.off("beforeExit", end));
+  if (!isAnswer<T>(answer)) throw new Cancelled();
   return answer;
 }
 
-const isAnswer = <T>(value: T): value is Exclude<T, symbol> => typeof value !== "symbol";
+const isAnswer = <T>(value: T | symbol): value is Exclude<T, symbol> => typeof value !== "symbol";
+
+/** Wrapped here, since the terminal would break words and the rule in the margin. An address is never broken. */
+export function say(tone: "message" | "info" | "success" | "warn" | "error", text: string): void {
+  const width = Math.max(20, (process.stdout.columns || 80) - 4);
+  clack.log[tone](text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) `, "g"), "$1\n"));
+}
 
 export interface Option {
   value: string;

@@ -52,7 +52,10 @@ async function checked({ site, network, flags }: Session, draft: Draft): Promise
   if (!result) return undefined;
   const { title } = draft.subject;
   if (!result.ok) {
-    throw new CommandError(`${title}: ${sentence(result.problem)}\nNothing was saved. --no-check saves it untried.`);
+    const { questions, variablesOf } = draft.subject;
+    const lacksKey = result.refused && questions.api_key && !draft.values.api_key;
+    const advice = lacksKey ? secretAdvice(String(variablesOf("api_key")[0])) : "--no-check saves it untried.";
+    throw new CommandError(`${title}: ${sentence(result.problem)}\nNothing was saved. ${advice}`);
   }
   report(`${title}: ${result.identity ? `connects as ${result.identity}` : "it answers"}.`);
   for (const warning of result.warnings ?? []) report(`warning: ${title}: ${sentence(warning)}`);

@@ -53,7 +53,7 @@ async function fieldOf(site: Site, subject: Subject, key: string): Promise<Field
     label: question?.label ?? key,
     example: question?.example,
     advanced: !question,
-    ifEmpty: required ? undefined : kept ? `use ${kept}` : question?.random ? "have one made" : "do without",
+    standing: kept || (question?.random && "a new one"),
     variable: shape === "secret" ? subject.variablesOf(key)[0] : undefined,
   };
 }
@@ -119,8 +119,10 @@ export async function draftOf(site: Site, section: Section, { type, answers }: C
     if (value === undefined && (!success || question?.needed)) throw refuse("is missing");
     if (!success) throw refuse(`in ${standing?.source} ${error.issues[0]?.message}`);
     draft.values[key] = data;
-    if (value === undefined || (standing?.inConfig && String(standing.value) === String(value))) continue;
-    draft.changes[key] = data;
+    const isSame = standing?.inConfig && String(standing.value) === String(value);
+    // A `${NAME}` may have its value from this shell alone, while the vault has an older one or none.
+    const isNamed = data instanceof Secret && referenceIn(subject.written?.[key]);
+    if (value !== undefined && (!isSame || isNamed)) draft.changes[key] = data;
   }
   return draft;
 }

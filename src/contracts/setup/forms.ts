@@ -29,8 +29,8 @@ export interface Field {
   advanced: boolean;
   /** An empty answer will not do. */
   required: boolean;
-  /** What an empty answer means, to follow "Leave empty to". */
-  ifEmpty?: string;
+  /** What an empty answer stands for. Of a secret it says only where that is from. */
+  standing?: string;
   /** Where a secret is looked for, and stored. */
   variable?: string;
 }

@@ -2,7 +2,7 @@
 import { Secret } from "../../kit/secret.ts";
 import type { ConfigEdit } from "../config.ts";
 import type { Draft } from "./draft.ts";
-import { AnswerError, lookUp, referenceIn, type Site, tableAt } from "./site.ts";
+import { AnswerError, referenceIn, type Site, tableAt } from "./site.ts";
 
 export interface Plan {
   provider?: Draft;
@@ -55,14 +55,12 @@ async function tableEdits(site: Site, draft: Draft, secrets: Map<string, string>
 
 /** A name that will give this value. One that the environment sets otherwise would not, and another's secret stays. */
 async function variableFor(site: Site, { subject }: Draft, key: string, secret: Secret): Promise<string> {
+  const suits = (value: string | undefined): boolean => value === undefined || secret.matches(value);
   const own = referenceIn(subject.written?.[key]);
-  if (own && site.environment.get(own) === undefined) return own;
-  const usual = subject.variablesOf(key);
-  for (const name of usual) if (secret.matches(await lookUp(site, name))) return name;
+  if (own && suits(site.environment.get(own))) return own;
   for (let number = 1; ; number++) {
-    const name = `${usual[0]}${number > 1 ? `_${number}` : ""}`;
-    const [set, stored] = [site.environment.get(name), await site.stored(name)];
-    if ([set, stored].every((value) => value === undefined || secret.matches(value))) return name;
+    const name = `${subject.variablesOf(key)[0]}${number > 1 ? `_${number}` : ""}`;
+    if (suits(site.environment.get(name)) && suits(await site.stored(name))) return name;
   }
 }
 

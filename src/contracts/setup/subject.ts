@@ -1,4 +1,5 @@
 // A provider's kind and a channel's adapter, described in one way so that the rest of set-up treats them alike.
+import type { AdapterDefinition } from "../adapter.ts";
 import { type ProviderKind, splitModel } from "../config.ts";
 import type { Question } from "../guide.ts";
 import { httpUrl, type Shape, secret, suggestion } from "../settings.ts";
@@ -16,11 +17,12 @@ export interface Subject extends Omit<Form, "fields"> {
   written: Table | undefined;
 }
 
-/** The types that set-up offers, in catalog order. */
-export const typesOn = ({ providers, adapters }: Site, section: Section): string[] =>
-  section === "providers"
-    ? providers.flatMap(({ type, title }) => (title ? type : []))
-    : adapters.flatMap(({ type, guide }) => (guide ? type : []));
+/** The types that set-up offers. Of the channels, those that need only a token come first, and those for others last. */
+export function typesOn({ providers, adapters }: Site, section: Section): string[] {
+  if (section === "providers") return providers.flatMap(({ type, title }) => (title ? type : []));
+  const rank = ({ detect, guide }: AdapterDefinition): number => (detect ? 0 : guide?.ownerless ? 2 : 1);
+  return adapters.toSorted((a, b) => rank(a) - rank(b)).flatMap(({ type, guide }) => (guide ? type : []));
+}
 
 export function subjectOf(site: Site, section: Section, wanted: string): Subject {
   const typeOf = (name: string): unknown => tableAt(site.written, section, name)?.type ?? name;

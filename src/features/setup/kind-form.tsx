@@ -78,7 +78,7 @@ export function KindForm({ label, forms, action, onEdit, onSubmit, children }: P
           ))}
         </select>
       </Field>
-      {kind?.help && <p class="wide detail">{kind.help}</p>}
+      {kind?.help && <Help text={kind.help} />}
       {inputs(false)}
       {inputs(true).length > 0 && (
         <details class="wide">
@@ -103,6 +103,21 @@ export function KindForm({ label, forms, action, onEdit, onSubmit, children }: P
   );
 }
 
+/** The text is the catalog's own, so its addresses are safe to link. */
+const Help = ({ text }: { text: string }): VNode => (
+  <p class="wide detail">
+    {text.split(/(https:\/\/\S*\w)/).map((piece, at) =>
+      at % 2 ? (
+        <a key={piece} href={piece} target="_blank" rel="noreferrer">
+          {piece}
+        </a>
+      ) : (
+        piece
+      ),
+    )}
+  </p>
+);
+
 interface InputProps {
   field: Setting;
   value: string;
@@ -110,12 +125,16 @@ interface InputProps {
   onInput(value: string): void;
 }
 
-function Input({ field: { label, shape, required, example, ifEmpty }, value, busy, onInput }: InputProps): VNode {
+function Input({ field: { label, shape, required, example, standing }, value, busy, onInput }: InputProps): VNode {
   const shared = {
     required,
     value,
     readOnly: busy,
-    placeholder: ifEmpty ? `Leave empty to ${ifEmpty}` : example,
+    placeholder: standing
+      ? `Default: ${standing}`
+      : required
+        ? example
+        : `Optional${example ? `, such as ${example}` : ""}`,
     autocapitalize: "off",
     spellcheck: false,
     onInput: ({ currentTarget }: { currentTarget: HTMLInputElement }) => onInput(currentTarget.value),

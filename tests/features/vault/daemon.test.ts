@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, it, onTestFinished } from "vitest";
 import { ANN, OWNER, startChat } from "../../support/chat.ts";
 import { MODEL_KEY, Model } from "../../support/model.ts";
 import { BIN, Paw } from "../../support/paw.ts";
-import { json, scratch, serve, until } from "../../support/util.ts";
+import { filesHolding, json, scratch, serve, until } from "../../support/util.ts";
 
 const VALUE = "canary-7d1c0a52-93be-4f0e-8a61";
 
@@ -17,11 +17,6 @@ async function set(paw, value, ...args) {
   const [code] = await once(child, "close");
   return { code, ...child.printed };
 }
-
-const filesHolding = (folder, text) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
-    .map(({ name }) => name);
 
 it("uses a secret the moment it is set, for an owner only, and lets it reach no model, chat, route or file", async () => {
   const received = [];
