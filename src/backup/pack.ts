@@ -8,7 +8,7 @@ import { errorCode } from "../kit/errors.ts";
 import type { Item } from "./contents.ts";
 import { CHECKSUMS, HOME, MANIFEST, type Manifest, sha256 } from "./format.ts";
 
-const CHUNK_BYTES = 256 * 1024;
+export const CHUNK_BYTES = 256 * 1024;
 
 /** Streams the archive into a new file. Resolves to the paths of files that shrank while they were read. */
 export async function pack(
@@ -65,7 +65,10 @@ export async function pack(
   }
 
   const output = createWriteStream(file, { flags: "wx", mode: 0o600, flush: true });
-  await Promise.all([pipeline(archive, createGzip(), output), addAll()]);
+  await Promise.all([
+    pipeline(archive, createGzip({ chunkSize: CHUNK_BYTES }), output),
+    addAll().catch((error) => archive.destroy(error)),
+  ]);
   return shrunk;
 }
 

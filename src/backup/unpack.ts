@@ -1,6 +1,16 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, statfsSync, statSync } from "node:fs";
-import { mkdir, symlink, utimes } from "node:fs/promises";
+import {
+  closeSync,
+  createReadStream,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  statfsSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { open } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -23,11 +33,12 @@ import {
   sha256,
   staysInside,
 } from "./format.ts";
-import { asWritable } from "./pack.ts";
+import { asWritable, CHUNK_BYTES } from "./pack.ts";
 
 const MAX_MANIFEST_BYTES = 64 * 1024;
 const MAX_CHECKSUMS_BYTES = 400 * 1024 * 1024;
 const MAX_PATH_LENGTH = 4096;
+const SYNCS_AT_ONCE = 32;
 /** What a restore leaves free, so that paw can still start. */
 const SPARE_BYTES = 32 * 1024 * 1024;
 
@@ -45,7 +56,7 @@ type Content = AsyncIterable<Buffer>;
 /** Unpacks into an empty folder. Unless it resolves, nothing in there may be used. */
 export async function unpack(file: string, into: string, onProgress: (fraction: number) => void): Promise<Manifest> {
   const { size } = statSync(file);
-  const input = createReadStream(file);
+  const input = createReadStream(file, { highWaterMark: CHUNK_BYTES });
   const archive = tar.extract();
   const unpacker = new Unpacker(into);
   const readAll = async (): Promise<void> => {
@@ -53,17 +64,22 @@ export async function unpack(file: string, into: string, onProgress: (fraction: 
   };
   try {
     const reading = readAll();
-    const flowing = pipeline(input, createGunzip(), asWritable(archive));
+    const flowing = pipeline(input, createGunzip({ chunkSize: CHUNK_BYTES }), asWritable(archive));
     input.on("data", () => onProgress(input.bytesRead / size));
     // An entry that is refused also ends the pipeline, whose own error then says less.
     const [read, flowed] = await Promise.allSettled([reading, flowing]);
     if (read.status === "rejected") throw read.reason;
     if (flowed.status === "rejected") throw flowed.reason;
-    return unpacker.verified();
+    const manifest = unpacker.verified();
+    await unpacker.flush();
+    return manifest;
   } catch (error) {
     if (error instanceof CommandError) throw error;
     const cause = oneLine(errorMessage(error), 300);
-    if (isRecord(error) && "syscall" in error) throw new CommandError(`Cannot unpack ${file}: ${cause}.`);
+    if (isRecord(error) && "syscall" in error)
+      throw new CommandError(
+        `Cannot unpack ${file}: ${cause}. Nothing was changed. Check the free space and the permissions.`,
+      );
     throw new CommandError(`${file} is damaged or was altered: ${cause}. Nothing was changed. Use another backup.`);
   }
 }
@@ -72,6 +88,7 @@ class Unpacker {
   readonly #found = new Map<string, string>();
   /** Only these take entries, so nothing is ever written through a link. */
   readonly #folders = new Set(["."]);
+  readonly #files: string[] = [];
   #manifest: Manifest | undefined;
   #listed: Record<string, unknown> | undefined;
   #room: number;
@@ -109,6 +126,18 @@ class Unpacker {
     return this.#manifest;
   }
 
+  /** At the end and many at once, since a sync after each file would take minutes for a large workspace. */
+  async flush(): Promise<void> {
+    const paths = [...this.#files, ...this.#folders].values();
+    const syncSome = async (): Promise<void> => {
+      for (const path of paths) {
+        const handle = await open(join(this.into, path));
+        await handle.sync().finally(() => handle.close());
+      }
+    };
+    await Promise.all(Array.from({ length: SYNCS_AT_ONCE }, syncSome));
+  }
+
   #pathOf(name: string): string {
     const path = name.slice(HOME.length);
     const steps = path.split("/");
@@ -126,20 +155,22 @@ class Unpacker {
       this.#needRoom(size);
       this.#room -= size;
       const hash = createHash("sha256");
-      async function* hashed(): Content {
+      const handle = openSync(destination, "wx", mode & 0o100 ? 0o700 : 0o600);
+      try {
         for await (const chunk of content) {
           hash.update(chunk);
-          yield chunk;
+          writeFileSync(handle, chunk);
         }
+        futimesSync(handle, mtime, mtime);
+      } finally {
+        closeSync(handle);
       }
-      const options = { flags: "wx", mode: mode & 0o100 ? 0o700 : 0o600, flush: true };
-      await pipeline(hashed, createWriteStream(destination, options));
-      await utimes(destination, mtime, mtime);
+      this.#files.push(path);
       return hash.digest("hex");
     }
     await readSmall(header, content, 0);
     if (type === "directory") {
-      await mkdir(destination, 0o700);
+      mkdirSync(destination, 0o700);
       this.#folders.add(path);
       return sha256("");
     }
@@ -148,7 +179,7 @@ class Unpacker {
     if (type !== "symlink" || !path.includes("/") || !staysInside(path, target)) {
       throw new Error(`${path} is an unsafe link, or not a file`);
     }
-    await symlink(target, destination);
+    symlinkSync(target, destination);
     return sha256(target);
   }
 
