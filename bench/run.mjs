@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { stringify } from "smol-toml";
-import { TOKEN, World } from "./world.mjs";
+import { freePort, TOKEN, World } from "./world.mjs";
 
 const ROUNDS = 5;
 const USERS = Array.from({ length: 100 }, (_, index) => 1000 + index);
@@ -31,10 +31,8 @@ async function timed(action) {
 /** Each gives the arguments for `node`. */
 const CONTENDERS = {
   async paw({ url }, home) {
-    const spare = await World.start();
-    spare.close();
     const config = {
-      server: { port: Number(new URL(spare.url).port) },
+      server: { port: await freePort() },
       limits: { concurrent_turns: USERS.length },
       providers: { local: { type: "openai-compatible", base_url: `${url}/v1` } },
       agents: { default: { model: "local/bench" } },

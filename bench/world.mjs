@@ -1,6 +1,7 @@
-// Just enough of Telegram and of a model to time a bot against, on one loopback port. Both answer at once.
+// Just enough of Telegram and of a model to time a bot against, on one loopback port. Both answer at once by default.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const TOKEN = "1234567:bench-token-bench-token-bench-token";
 export const ANSWER = ["Here is ", "a short ", "answer."];
@@ -8,7 +9,14 @@ export const ANSWER = ["Here is ", "a short ", "answer."];
 const BOT = { id: 1234567, is_bot: true, first_name: "Bench", username: "bench_bot" };
 const event = (choice) => `data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`;
 
+export async function freePort() {
+  const spare = await World.start();
+  spare.close();
+  return Number(new URL(spare.url).port);
+}
+
 export class World {
+  modelMs = 0;
   #updates = [];
   #nextId = 1;
   #wakePoll = () => {};
@@ -56,6 +64,7 @@ export class World {
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString() || "{}");
     const method = request.url.split("/").at(-1);
     if (method === "completions") {
+      if (this.modelMs > 0) await sleep(this.modelMs);
       response.writeHead(200, { "content-type": "text/event-stream" });
       for (const content of ANSWER) response.write(event({ delta: { content } }));
       return response.end(`${event({ delta: {}, finish_reason: "stop" })}data: [DONE]\n\n`);

@@ -29,7 +29,7 @@ const SESSION_ENDED: number[] = [Close.NotAuthenticated, Close.InvalidSeq, Close
 
 const WRONG_TOKEN = "Discord refused the token. Make a new one in the Developer Portal, under Bot > Reset Token.";
 export const INTENT_IS_OFF =
-  "the Message Content intent is off (4014). Switch it on in the Developer Portal, under Bot > Privileged Gateway Intents, and restart paw.";
+  "the Message Content intent is off (4014). Switch it on in the Developer Portal, under Bot > Privileged Gateway Intents, and run: paw reload";
 const NEEDS_OPERATOR: Record<number, string> = {
   [Close.AuthenticationFailed]: WRONG_TOKEN,
   [Close.InvalidShard]: "Discord refused the connection as an invalid shard (4010). Check api_url.",

@@ -11,9 +11,7 @@ export class Visitors {
   }
 
   static async load({ state, conceal }: Pick<AdapterContext, "state" | "conceal">): Promise<Visitors> {
-    const stored = await state.get("signing_key");
-    const key = typeof stored === "string" ? stored : randomToken();
-    if (key !== stored) await state.set("signing_key", key);
+    const key = String(await state.setOnce("signing_key", randomToken()));
     conceal(key);
     return new Visitors(key);
   }

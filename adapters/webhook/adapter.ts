@@ -11,7 +11,7 @@ import { Callers } from "./callers.ts";
 const senderIn = (chat: string): Sender => ({ id: chat, name: chat, isBot: false, maxRole: "member" });
 
 export function createWebhook(token: Secret, replyUrl: Secret | undefined, context: AdapterContext): Adapter<Part> {
-  const callers = new Callers();
+  const callers = new Callers(context.peers);
 
   async function answer({ request, path }: HookCall): Promise<Response> {
     if (!token.matches(bearerToken(request))) {

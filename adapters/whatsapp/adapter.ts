@@ -19,7 +19,7 @@ const LIMITS: Limits = {
 
 export function createAdapter(account: Account, context: AdapterContext): Adapter<Part> {
   const graph = new Graph(account, context.network);
-  const memory = new Memory();
+  const memory = new Memory(context.peers);
   const health = new Health(graph, context);
   const webhook = new Webhook(account, context, memory, health);
   context.serve((call) => webhook.handle(call));

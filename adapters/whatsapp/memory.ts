@@ -1,3 +1,4 @@
+import type { Peers } from "../../src/contracts/adapter.ts";
 import type { Attachment } from "../../src/contracts/message.ts";
 import { Recent } from "../../src/kit/recent.ts";
 import { clip } from "../../src/kit/text.ts";
@@ -14,14 +15,29 @@ export interface Remembered {
   delivery?: string;
 }
 
+type News = { id: string; message: Remembered } | { id: string; delivery: string };
+
 /** WhatsApp names a message by its id alone, and has no call to look one up. This lasts until the channel restarts. */
 export class Memory {
   readonly #messages = new Recent<Remembered>(MESSAGES_KEPT);
   /** The message that each delivery became, as statuses tell it. */
-  readonly accepted = new Recent<string>(MESSAGES_KEPT);
+  readonly #accepted = new Recent<string>(MESSAGES_KEPT);
+
+  /** Meta's webhooks may reach any node, and one of them sends. */
+  constructor(private readonly peers: Peers) {
+    peers.hear((news) => this.#learn(news as News));
+  }
 
   remember(id: string, message: Remembered): void {
-    this.#messages.set(id, { ...message, text: clip(message.text, MAX_TEXT_LENGTH) });
+    this.#spread({ id, message: { ...message, text: clip(message.text, MAX_TEXT_LENGTH) } });
+  }
+
+  accept(delivery: string, id: string): void {
+    this.#spread({ id, delivery });
+  }
+
+  acceptedAs(delivery: string): string | undefined {
+    return this.#accepted.get(delivery);
   }
 
   recall(id: string): Remembered | undefined {
@@ -30,5 +46,15 @@ export class Memory {
 
   lastReceivedIn(chat: string): string | undefined {
     return [...this.#messages].findLast(([, message]) => message.chat === chat && !message.delivery)?.[0];
+  }
+
+  #spread(news: News): void {
+    this.#learn(news);
+    this.peers.tell(news);
+  }
+
+  #learn(news: News): void {
+    if ("message" in news) this.#messages.set(news.id, news.message);
+    else this.#accepted.set(news.delivery, news.id);
   }
 }

@@ -55,9 +55,9 @@ export function outbound(graph: Graph, files: AdapterContext["files"], memory: M
 
     /** A status proves that a send arrived. The lack of one proves nothing. */
     async find({ id }, _since, signal) {
-      if (!memory.accepted.has(id)) await sleep(STATUS_WAIT_MS, signal);
-      if (!memory.accepted.has(id)) throw new SendError("rejected", "WhatsApp cannot be asked what it has sent");
-      return memory.accepted.get(id);
+      if (!memory.acceptedAs(id)) await sleep(STATUS_WAIT_MS, signal);
+      if (!memory.acceptedAs(id)) throw new SendError("rejected", "WhatsApp cannot be asked what it has sent");
+      return memory.acceptedAs(id);
     },
 
     async typing({ chat }, signal) {

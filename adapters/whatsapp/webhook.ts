@@ -64,7 +64,7 @@ export class Webhook {
   /** A send that was answered with 200 can still fail, as one outside the 24-hour window usually does. */
   async #settle({ id, status, errors, biz_opaque_callback_data }: Status): Promise<void> {
     const delivery = biz_opaque_callback_data ?? this.memory.recall(id)?.delivery;
-    if (delivery) this.memory.accepted.set(delivery, id);
+    if (delivery) this.memory.accept(delivery, id);
     if (status !== "failed") return;
     const why = `WhatsApp did not deliver a message: ${errors?.map(reasonOf).join("; ") || "it gave no reason"}`;
     if (!delivery || !(await this.context.undelivered(delivery, why))) this.#report(why);

@@ -8,6 +8,7 @@ import type { Files, Store, Tx } from "../contracts/store.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { ID_LENGTH } from "../kit/id.ts";
 import type { Network } from "../kit/network.ts";
+import { onAbort } from "../kit/time.ts";
 import type { Cluster, Hold } from "../store/cluster.ts";
 import { saveState, scopedState } from "../store/state.ts";
 import type { Intake } from "./intake.ts";
@@ -63,7 +64,7 @@ export class Account {
     hold: Hold | undefined,
     serve: AdapterContext["serve"],
   ): Promise<AdapterContext> {
-    const { store, files, bus, intake, network, log } = this.services;
+    const { store, files, bus, intake, cluster, network, log } = this.services;
     // The type is part of the scope, so that a name reused for another platform inherits nothing.
     const scope = `${this.settings.type}:${this.name}`;
     const stored = await scopedState(store, "cursor").get(scope);
@@ -95,6 +96,13 @@ export class Account {
       files,
       state: scopedState(store, `channel:${scope}`),
       mailbox: new StoredMailbox(this.name, store, bus, intake),
+      peers: {
+        tell: (news) => cluster.tell("adapter", { channel: scope, news }),
+        hear(listener) {
+          const stopListening = cluster.hear("adapter", ({ channel, news }) => channel === scope && listener(news));
+          onAbort(signal, stopListening);
+        },
+      },
       commands: intake.commands
         .filter(({ unlisted }) => !unlisted)
         .map(({ name, description }) => ({ name, description })),

@@ -16,6 +16,7 @@ export class Channels {
   readonly #channels = new Map<string, Channel>();
   readonly #inTurn = inTurns();
   #wanted: Config["channels"] = {};
+  #closed = false;
 
   constructor(
     private readonly definitions: AdapterDefinition[],
@@ -36,10 +37,12 @@ export class Channels {
     return found;
   }
 
-  /** A channel whose own settings are the same keeps its connection. */
-  configure(wanted: Config["channels"]): Promise<void> {
+  /** A channel whose own settings are the same keeps its connection. One that has failed tries again at once. */
+  async configure(wanted: Config["channels"]): Promise<void> {
     this.#wanted = wanted;
-    return this.reconcile();
+    const failed = [...this.#channels.values()].filter(({ health }) => health.state === "failed");
+    await this.#inTurn(() => Promise.all(failed.map((channel) => channel.stop())));
+    await this.reconcile();
   }
 
   async switch(name: string, on: boolean): Promise<void> {
@@ -53,6 +56,7 @@ export class Channels {
 
   reconcile(): Promise<void> {
     return this.#inTurn(async () => {
+      if (this.#closed) return;
       const off = await stateKeys(this.services.store, SWITCHED_OFF);
       const names = new Set([...this.#channels.keys(), ...Object.keys(this.#wanted)]);
       await Promise.all([...names].map((name) => this.#settle(name, !off.includes(name))));
@@ -60,7 +64,7 @@ export class Channels {
   }
 
   close(): Promise<void> {
-    this.#wanted = {};
+    this.#closed = true;
     return this.#inTurn(async () => void (await Promise.all([...this.#channels.values()].map((each) => each.close()))));
   }
 

@@ -101,6 +101,7 @@ export interface AdapterContext {
   readonly state: State;
   readonly files: Pick<Files, "read">;
   readonly mailbox: Mailbox;
+  readonly peers: Peers;
   /** The chat commands, for platforms that show a menu of them. */
   readonly commands: { name: string; description: string }[];
   /** What `publish` last stored. */
@@ -120,6 +121,13 @@ export interface AdapterContext {
   serve(handler: HookHandler): void;
   /** Adds a secret that was not in the config, such as a refreshed token, to those that are redacted. */
   conceal(secret: string): void;
+}
+
+/** The same channel's adapters on the other nodes of a cluster, where hooks may arrive. News can be lost. */
+export interface Peers {
+  tell(news: object): void;
+  /** Until the context's signal aborts. */
+  hear(listener: (news: unknown) => void): void;
 }
 
 export interface HookCall {

@@ -43,6 +43,8 @@ export interface State {
   get(key: string): Promise<unknown>;
   /** `undefined` removes the key. */
   set(key: string, value: Json): Promise<void>;
+  /** Stores the value unless the key has one. Resolves to the one that stands, also when two nodes race. */
+  setOnce(key: string, value: Json): Promise<unknown>;
 }
 
 /** The bytes behind outbound attachments and the images in a transcript. */

@@ -20,6 +20,7 @@ export interface Tidings {
   wake: string;
   revoke: { lane: Lane; epoch: number };
   bus: { topic: string; payload: object };
+  adapter: { channel: string; news: object };
   /** Digests of what all nodes must share. `asks` wants the hearer's in return. */
   shared: { name: string; digests: Record<string, string>; asks: boolean };
   /** A node or a hold has come, gone or changed. */
@@ -46,7 +47,8 @@ export interface Cluster {
   noteOn(name: string): Json;
   /** Of those with the same `key` that have not left yet, only the last is sent. */
   tell<Topic extends keyof Tidings>(topic: Topic, tiding: Tidings[Topic], key?: string): void;
-  hear<Topic extends keyof Tidings>(topic: Topic, listener: (tiding: Tidings[Topic], from: string) => void): void;
+  /** Returns the function that stops listening. */
+  hear<Topic extends keyof Tidings>(topic: Topic, listener: (tiding: Tidings[Topic], from: string) => void): () => void;
   on(finding: Finding, listener: () => void): void;
   leave(): Promise<void>;
 }
@@ -61,7 +63,7 @@ export const alone: Cluster = {
   exclusively: (_name, signal, work) => work({ signal, isHeld: () => true, fence: async () => {}, note: () => {} }),
   noteOn: () => undefined,
   tell() {},
-  hear() {},
+  hear: () => () => {},
   on() {},
   leave: async () => {},
 };

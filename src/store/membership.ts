@@ -60,6 +60,7 @@ export class Membership implements Cluster {
       this.node,
       (...options) => engine.session(...options),
       ([topic, tiding], from) => this.#emitter.emit(`heard ${topic}`, tiding, from),
+      log,
     );
     this.#holds = new Holds(this, db, this.#line);
     this.hear("roster", () => {
@@ -103,8 +104,12 @@ export class Membership implements Cluster {
     if (this.hasPeers || topic === "roster") this.#line.send([topic, tiding], key);
   }
 
-  hear<Topic extends keyof Tidings>(topic: Topic, listener: (tiding: Tidings[Topic], from: string) => void): void {
+  hear<Topic extends keyof Tidings>(
+    topic: Topic,
+    listener: (tiding: Tidings[Topic], from: string) => void,
+  ): () => void {
     this.#emitter.on(`heard ${topic}`, listener);
+    return () => void this.#emitter.off(`heard ${topic}`, listener);
   }
 
   on(finding: Finding, listener: () => void): void {

@@ -1,4 +1,6 @@
+import type { Log } from "../contracts/log.ts";
 import type { Param } from "../contracts/store.ts";
+import { errorMessage } from "../kit/errors.ts";
 import { SECOND, sleep } from "../kit/time.ts";
 import type { Session } from "./postgres.ts";
 
@@ -24,6 +26,7 @@ export class PartyLine {
     private readonly node: string,
     private readonly connect: (timeoutMs: number, onNotification: (payload: string) => void) => Promise<Session>,
     private readonly onMessage: (message: Message, from: string) => void,
+    private readonly log: Log,
   ) {}
 
   /** Connects if need be. After a failure the next query gets a new connection. */
@@ -88,8 +91,13 @@ export class PartyLine {
     if (from === undefined || from === this.node) return;
     this.#heard = (number === "1" ? "" : this.#heard) + chunk;
     if (number !== count) return;
-    const messages: Message[] = JSON.parse(this.#heard);
-    for (const message of messages) this.onMessage(message, from);
+    // A throw here would end the process, and the sender may be another version of paw.
+    try {
+      const messages: Message[] = JSON.parse(this.#heard);
+      for (const message of messages) this.onMessage(message, from);
+    } catch (error) {
+      this.log.warn(`news from another node was not understood: ${errorMessage(error)}`);
+    }
   }
 }
 

@@ -106,7 +106,7 @@ export class PostgresEngine implements Engine {
   }
 
   enableVectors(): Promise<void> {
-    return this.#direct.script("CREATE EXTENSION IF NOT EXISTS vector");
+    return this.#direct.script(`${this.lockSchema}; CREATE EXTENSION IF NOT EXISTS vector`);
   }
 
   close(): Promise<void> {

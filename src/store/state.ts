@@ -18,11 +18,17 @@ export async function stateKeys(reader: Reader, scope: string): Promise<string[]
 }
 
 export function scopedState(store: Store, scope: string): State {
+  const get: State["get"] = async (key) => {
+    const row = await store.get<{ value: string }>("SELECT value FROM state WHERE scope = ? AND key = ?", scope, key);
+    return row && JSON.parse(row.value);
+  };
   return {
-    async get(key) {
-      const row = await store.get<{ value: string }>("SELECT value FROM state WHERE scope = ? AND key = ?", scope, key);
-      return row && JSON.parse(row.value);
-    },
+    get,
     set: (key, value) => store.write((tx) => saveState(tx, scope, key, value)),
+    async setOnce(key, value) {
+      const sql = "INSERT INTO state (scope, key, value) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+      await store.write((tx) => tx.run(sql, scope, key, JSON.stringify(value)));
+      return get(key);
+    },
   };
 }

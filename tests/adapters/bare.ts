@@ -17,6 +17,7 @@ export async function bare(definition, config, cursor = undefined) {
     cursor,
     log: { debug: log, info: log, warn: log, error: log },
     network: new Network(),
+    peers: { tell() {}, hear() {} },
     state: { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) },
     files: { read: async (ref) => files.get(ref) },
     async publish(messages, next) {

@@ -62,7 +62,7 @@ export class Gate {
 
   async #crown({ message, user }: Arrival, tx: Tx): Promise<Admission> {
     const { direct, sender, from } = message;
-    tx.afterCommit(() => this.host.emit({ type: "changed", feature: "access" }));
+    this.host.changed(tx);
     // Others may have seen the code, so it is spent all the same.
     if (!direct || (sender.maxRole ?? "owner") !== "owner") {
       tx.afterCommit(() =>
@@ -88,7 +88,7 @@ export class Gate {
       name: message.sender.name,
       privateChat: message.direct ? message.from : undefined,
     });
-    tx.afterCommit(() => this.host.emit({ type: "changed", feature: "access" }));
+    this.host.changed(tx);
     const waiting =
       `This paw is private. Its owner can let you in on the dashboard, or with \`paw access approve ${user}\`.\n\n` +
       "If it is yours, send `/pair CODE` with the code that it printed at start.";

@@ -69,7 +69,7 @@ function routes(host: Host<typeof settings>): HttpRoute[] {
         const result = await changeAccess(host, action, user, API_OWNER.user).catch((error) => {
           throw error instanceof RefusedChange ? new HttpError(400, error.message) : error;
         });
-        host.emit({ type: "changed", feature: "access" });
+        host.changed();
         return Response.json({ user, result });
       },
     },

@@ -48,11 +48,13 @@ export async function changeAccess(desk: Desk, change: Change, user: string, act
       `There is no channel named ${channel}. ${suggestion(channel, Object.keys(config.channels))}`,
     );
   if ((change === "deny" || change === "remove") && namedInConfig(config).has(user)) {
-    throw new RefusedChange(`${user} is named in the config. Take them out of owners or allow there, and restart paw.`);
+    throw new RefusedChange(
+      `${user} is named in the config. Take them out of owners or allow there, and run: paw reload`,
+    );
   }
   if (change === "approve" && rules?.access === "allowlist") {
     throw new RefusedChange(
-      `${channel} takes only its allowlist. Add the id to allow under [channels.${channel}], and restart paw.`,
+      `${channel} takes only its allowlist. Add the id to allow under [channels.${channel}], and run: paw reload`,
     );
   }
   return store.write(async (tx) => {

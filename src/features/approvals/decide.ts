@@ -50,7 +50,7 @@ export async function decide(
   await record(tx, { ...entry, action, detail: host.redact(`${approval.code} ${note}`.trim()) });
   tx.afterCommit(() => {
     host.emit({ type: "approval", conversation, turn, tool, state: action });
-    host.emit({ type: "changed", feature: "approvals" });
+    host.changed();
   });
   if (decision !== "always" || scope === null)
     return { done: true, text: decision === "deny" ? "Denied." : "Approved." };
@@ -64,6 +64,6 @@ export async function revoke(host: Host, tx: Tx, { by, code }: Ruling): Promise<
   if (!rule) return { done: false, text: "No rule has that code. /approvals lists them." };
   const { tool, agent } = rule;
   await record(tx, { kind: "approval", action: "revoked", subject: tool, actor: by, agent, detail: covering(rule) });
-  tx.afterCommit(() => host.emit({ type: "changed", feature: "approvals" }));
+  host.changed(tx);
   return { done: true, text: "Revoked. That call needs an approval again." };
 }

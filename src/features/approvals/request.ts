@@ -46,7 +46,7 @@ export function askOwner(host: Host, action: ToolAction, turn: Turn, reason: str
         await announce(host, tx, approval, turn);
         tx.afterCommit(() => {
           host.emit({ type: "approval", ...where(turn), tool: action.name, state: "requested" });
-          host.emit({ type: "changed", feature: "approvals" });
+          host.changed();
         });
       },
     },

@@ -1,4 +1,5 @@
 import { defineFeature } from "../../contracts/feature.ts";
+import { listingOf } from "../../kit/listing.ts";
 import { during, record } from "../audit/api.ts";
 import { dropChanges, erasePerson, migrations, prune } from "./changes.ts";
 import type { Desk } from "./desk.ts";
@@ -21,6 +22,11 @@ export const files = defineFeature({
       tools: fileTools(desk),
       watch: async (turn) => (await desk()).keeper.watch(turn),
       prune,
+      async shared() {
+        const agents = Object.entries(host.config.agents).sort(([a], [b]) => (a < b ? -1 : 1));
+        const listings = await Promise.all(agents.map(([, { workspace }]) => listingOf(workspace, 1)));
+        return { "the workspaces": listings.filter(Boolean).join() };
+      },
       commands: [
         {
           name: "undo",

@@ -91,13 +91,13 @@ export class Desk {
   async save(name: string, request: Request): Promise<FlowFile> {
     const { toml, version } = await readDraft(request);
     this.#library.save(name, toml, version);
-    this.host.emit({ type: "changed", feature: FEATURE });
+    this.host.changed();
     return this.read(name);
   }
 
   remove(name: string): { deleted: string } {
     this.#library.remove(name);
-    this.host.emit({ type: "changed", feature: FEATURE });
+    this.host.changed();
     return { deleted: name };
   }
 

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { defineFeature, type FeatureParts, type Seams } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
 import { hasRows } from "../../contracts/store.ts";
+import { listingOf } from "../../kit/listing.ts";
 import { cli } from "./cli.ts";
 import { attemptOf, changeStep, erasePerson, migrations, prune } from "./records.ts";
 import { routes } from "./routes.ts";
@@ -26,6 +27,7 @@ export const flows = defineFeature({
       tools: tools(host, runs),
       forbids,
       inUse: async () => existsSync(join(host.home, FEATURE)) || hasRows(host.store, "flow_runs"),
+      shared: async () => ({ "the saved flows": await listingOf(join(host.home, FEATURE), 1) }),
       routes: routes(host),
       witness,
       meter,

@@ -174,7 +174,7 @@ export class Runs {
   }
 
   #announce(tx: Tx): void {
-    tx.afterCommit(() => this.host.emit({ type: "changed", feature: FEATURE }));
+    this.host.changed(tx);
   }
 }
 

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { defineFeature } from "../../contracts/feature.ts";
+import { listingOf } from "../../kit/listing.ts";
 import { folderOf, IDENTITY_FILES, SHARED_FILES } from "./api.ts";
 import { Sections } from "./sections.ts";
 
@@ -12,6 +13,7 @@ export const identity = defineFeature({
   setup(host) {
     const sections = new Sections((message) => host.emit({ type: "error", message }));
     return {
+      shared: async () => ({ "the identity files": await listingOf(join(host.home, "agents"), 2) }),
       async context({ agent, caller, message }) {
         const folder = folderOf(host.home, agent);
         if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;

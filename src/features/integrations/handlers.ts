@@ -11,7 +11,7 @@ import { editOf, setInstructions } from "./instructions.ts";
 import { readiness } from "./readiness.ts";
 import { refreshOf, switchOff, switchOn } from "./refresh.ts";
 import { overviewOf, QUOTA_BYTES } from "./storage.ts";
-import { type Detail, type Extension, FEATURE, MAX_INSTRUCTIONS_LENGTH, type Overview } from "./types.ts";
+import { type Detail, type Extension, MAX_INSTRUCTIONS_LENGTH, type Overview } from "./types.ts";
 import { allWidgets } from "./widgets.ts";
 
 interface Call {
@@ -26,7 +26,7 @@ type Done = { result: string };
 const BY = { actor: API_OWNER.user };
 
 function done(host: Host, result: string): Done {
-  host.emit({ type: "changed", feature: FEATURE });
+  host.changed();
   return { result };
 }
 

@@ -5,7 +5,6 @@ import type { Reader, Tx } from "../../contracts/store.ts";
 import { oneLine } from "../../kit/text.ts";
 import { ownerChats } from "../access/api.ts";
 import { record } from "../audit/api.ts";
-import { FEATURE } from "./types.ts";
 
 const MAX_FAILURES = 3;
 
@@ -44,7 +43,7 @@ export async function settle(
     problem,
     skill,
   );
-  tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+  host.changed(tx);
   if (failures < MAX_FAILURES) return;
   await tx.run("UPDATE skill_refreshes SET due_at = NULL WHERE skill = ?", skill);
   await record(tx, { kind: "skill", action: "paused", subject: skill, actor: "paw", detail: problem ?? "" });

@@ -7,7 +7,7 @@ import { isRecord, parseJson } from "../../kit/parse.ts";
 import { clip } from "../../kit/text.ts";
 import type { Skill } from "../skills/api.ts";
 import type { QueryInput, RecordInput, SetInput } from "./inputs.ts";
-import { type Extension, FEATURE } from "./types.ts";
+import type { Extension } from "./types.ts";
 
 export const QUOTA_BYTES = 5 * 1024 * 1024;
 const MAX_RECORDS = 5000;
@@ -65,7 +65,7 @@ export function set(host: Host, skill: Skill, { table, id, data }: SetInput, { t
       if (sum(usage.map(({ count }) => count)) > MAX_RECORDS || sum(usage.map((each) => each.bytes)) > QUOTA_BYTES) {
         throw new Error(`the storage of ${skill.id} is full, at ${MAX_RECORDS} records or 5 MiB. Delete some first.`);
       }
-      tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+      host.changed(tx);
     },
   };
 }
@@ -85,7 +85,7 @@ export async function remove(host: Host, skill: Skill, input: RecordInput): Prom
     text: `Deleted ${id} from ${table}.`,
     async commit(tx) {
       await tx.run(`DELETE FROM skill_records WHERE ${ONE}`, skill.id, table, id);
-      tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+      host.changed(tx);
     },
   };
 }

@@ -8,7 +8,7 @@ import { describeIssues, isRecord } from "../../kit/parse.ts";
 import { clip } from "../../kit/text.ts";
 import { FIELD_TYPES, type Skill, type Widget } from "../skills/api.ts";
 import type { OutputInput } from "./inputs.ts";
-import { FEATURE, type FilledWidget } from "./types.ts";
+import type { FilledWidget } from "./types.ts";
 
 const MAX_BYTES = 64 * 1024;
 const MAX_ROWS = 100;
@@ -96,7 +96,7 @@ export function show(host: Host, { id, widget }: Skill, input: OutputInput, { tu
         ...[id, output, Date.now()],
       );
       await tx.run("UPDATE skill_refreshes SET filled = 1 WHERE skill = ? AND errand = ?", id, turn.id);
-      tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+      host.changed(tx);
     },
   };
 }

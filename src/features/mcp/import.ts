@@ -1,11 +1,9 @@
-import { readFile, realpath, rename, stat, writeFile } from "node:fs/promises";
-import { stringify } from "smol-toml";
+import { readFile, stat } from "node:fs/promises";
 import { CommandError } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import { decodeText } from "../../kit/decode.ts";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { oneLine } from "../../kit/text.ts";
-import { parseToml } from "../../kit/toml.ts";
 import { CLI } from "../audit/api.ts";
 import { Vault } from "../vault/api.ts";
 import { type Foreign, readServer, serversIn } from "./foreign.ts";
@@ -45,10 +43,14 @@ export async function importServers(context: Context): Promise<Printed> {
   const refusals = skipped.map(({ name, reason }) => `Left out ${name}: ${reason}.`);
   if (planned.length === 0) throw new CommandError(refusals.join("\n"));
 
-  await append(context.configFile, planned, async () => {
-    for (const [name, value] of planned.flatMap(({ secrets }) => [...secrets]))
-      await vault.set({ name, value, hosts: [] }, CLI);
-  });
+  for (const [name, value] of planned.flatMap(({ secrets }) => [...secrets]))
+    await vault.set({ name, value, hosts: [] }, CLI);
+  const applied = await context.editConfig(
+    planned.map(({ name, server }) => {
+      const filled = Object.entries(server).filter(([_, value]) => value && Object.keys(value).length > 0);
+      return { path: ["mcp", name], value: Object.fromEntries(filled) };
+    }),
+  );
   const added = planned.map(({ name, server, secrets, ignored }) => ({
     name,
     ...server,
@@ -59,8 +61,7 @@ export async function importServers(context: Context): Promise<Printed> {
     const kept = secrets.length > 0 ? ` Put in the vault: ${secrets.join(", ")}.` : "";
     return `Added [mcp.${name}].${kept}${ignored.length > 0 ? ` Not carried over: ${oneLine(ignored.join(", "), 200)}.` : ""}`;
   });
-  const next = `Look over ${context.configFile}, then restart paw.`;
-  return { text: [...lines, ...refusals, next].join("\n"), data: { added, skipped } };
+  return { text: [...lines, ...refusals, applied].join("\n"), data: { added, skipped } };
 }
 
 async function load(file: string): Promise<Record<string, unknown>> {
@@ -97,25 +98,4 @@ function plan(given: string, written: unknown, others: Planned[], stored: string
   const fault = firstFault(name, fromVariable ? { ...original, url: "https://example.org" } : original, context.config);
   if (fault) throw new Error(fault);
   return { name, server, secrets, ignored };
-}
-
-/** `first` runs once the new text is known to be sound, and before any of it counts. */
-async function append(configFile: string, planned: Planned[], first: () => Promise<void>): Promise<void> {
-  const file = await realpath(configFile);
-  const bytes = await readFile(file);
-  const tables = planned.map(({ name, server }) => {
-    const filled = Object.entries(server).filter(([_, value]) => value && Object.keys(value).length > 0);
-    return stringify({ mcp: { [name]: Object.fromEntries(filled) } }).trim();
-  });
-  const text = `${[decodeText(bytes).trimEnd(), ...tables].filter(Boolean).join("\n\n")}\n`;
-  try {
-    parseToml(text);
-  } catch {
-    throw new CommandError(`${file} sets mcp on one line, so no table can be added. Write its servers as [mcp.NAME].`);
-  }
-  await first();
-  const draft = `${file}.${process.pid}.new`;
-  const { mode } = await stat(file);
-  await writeFile(draft, bytes.includes("\r") ? text.replaceAll("\n", "\r\n") : text, { mode, flush: true });
-  await rename(draft, file);
 }

@@ -43,7 +43,10 @@ export const memory = defineFeature({
         const byPerson = !turn.errand && !turn.message.sender.isBot && turn.caller.role !== "guest";
         if (capture && byPerson && !turn.preferences.mode) await queueFor(host, tx, CAPTURE, turn);
       },
-      service: async (signal) => (backfill ? (await keeper()).embedder?.backfill(signal) : undefined),
+      async service(signal) {
+        if (backfill)
+          await host.exclusively("backfill", signal, async (held) => (await keeper()).embedder?.backfill(held));
+      },
       tools: memoryTools(host, keeper),
       commands: [...commands(host, keeper), ...linkCommands(host), eraseCommand(host)],
       inUse: () => hasRows(host.store, "memories"),
@@ -83,7 +86,7 @@ function routes(host: MemoryHost): HttpRoute[] {
     access: "owner",
     async handle(call) {
       const body = await (await import("./routes.ts"))[name](host, call);
-      if (method !== "GET") host.emit({ type: "changed", feature: "memory" });
+      if (method !== "GET") host.changed();
       return Response.json(body);
     },
   });

@@ -97,7 +97,7 @@ export class Keeper {
   }
 
   changed(tx: Tx): void {
-    tx.afterCommit(() => this.host.emit({ type: "changed", feature: "memory" }));
+    this.host.changed(tx);
   }
 
   line({ id, updated_at, content }: Memory): string {

@@ -130,8 +130,7 @@ export async function close(
 export const exposed = (project: Project, tainted: boolean): Project =>
   tainted ? { ...project, mandate: { ...project.mandate, tainted } } : project;
 
-export const changed = (host: ProjectsHost, tx: Tx): void =>
-  tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+export const changed = (host: ProjectsHost, tx: Tx): void => host.changed(tx);
 
 const newsFor = async (tx: Tx, { id, read_up_to }: Project): Promise<ProjectMessage[]> =>
   (await messagesOf(tx, id, read_up_to)).filter(({ recipient }) => recipient === BOSS);

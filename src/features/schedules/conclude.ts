@@ -8,14 +8,13 @@ import { ownerChats } from "../access/api.ts";
 import { readRef } from "./lineage.ts";
 import type { SchedulesHost } from "./settings.ts";
 import { lock, paused, type Schedule, save } from "./table.ts";
-import { FEATURE, summaryOf } from "./types.ts";
+import { summaryOf } from "./types.ts";
 
 export const MAX_FAILURES = 3;
 const MAX_KEPT_RESULT = 4000;
 const MAX_REASON = 400;
 
-export const announce = (host: SchedulesHost, tx: Tx): void =>
-  tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+export const announce = (host: SchedulesHost, tx: Tx): void => host.changed(tx);
 
 export async function conclude(host: SchedulesHost, report: Report, tx: Tx): Promise<void> {
   const { errand, turn, reply = "" } = report;

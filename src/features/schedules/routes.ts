@@ -2,7 +2,7 @@ import * as z from "zod";
 import { HttpError } from "../../contracts/errors.ts";
 import { type HttpCall, type HttpRoute, readBody } from "../../contracts/http.ts";
 import type { SchedulesHost } from "./settings.ts";
-import { CHANGES, FEATURE, NoSuchSchedule, ScheduleError } from "./types.ts";
+import { CHANGES, NoSuchSchedule, ScheduleError } from "./types.ts";
 
 const MAX_LISTED = 100;
 
@@ -22,7 +22,7 @@ export function routes(host: SchedulesHost): HttpRoute[] {
           ? new HttpError(error instanceof NoSuchSchedule ? 404 : 400, error.message)
           : error;
       });
-      if (method === "POST") host.emit({ type: "changed", feature: FEATURE });
+      if (method === "POST") host.changed();
       const redacted = (_key: string, value: unknown): unknown =>
         typeof value === "string" ? host.redact(value) : value;
       return new Response(JSON.stringify(answer, redacted), { headers: { "content-type": "application/json" } });

@@ -56,7 +56,7 @@ export async function propose(
 
 export async function carryOut(host: SkillHost, candidate: Candidate, { turn }: ToolContext): Promise<string> {
   await install(host, candidate, during(turn), turn.agent);
-  host.emit({ type: "changed", feature: "skills" });
+  host.changed();
   const { id, credentials } = candidate.review.skill;
   const keys = credentials.filter(({ required }) => required).map(({ key }) => key);
   return `${id} is installed and enabled.${keys.length > 0 ? ` The owner must still give it ${keys.join(", ")}, never in a chat.` : ""}`;

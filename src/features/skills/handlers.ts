@@ -17,7 +17,7 @@ type Done = { id: string; result: string };
 const BY = { actor: API_OWNER.user };
 
 function done(host: SkillHost, id: string, result: string): Done {
-  host.emit({ type: "changed", feature: "skills" });
+  host.changed();
   return { id, result };
 }
 

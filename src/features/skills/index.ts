@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { defineFeature } from "../../contracts/feature.ts";
 import { hasRows } from "../../contracts/store.ts";
+import { listingOf } from "../../kit/listing.ts";
 import { Skills } from "./api.ts";
 import { cli } from "./cli.ts";
 import { migrations } from "./records.ts";
@@ -26,6 +27,7 @@ export const skills = defineFeature({
         Object.values(host.config.agents).some(({ skills }) => skills.length > 0) ||
         existsSync(join(host.home, "skills")) ||
         hasRows(host.store, "skill_switches"),
+      shared: async () => ({ "the skills": await listingOf(join(host.home, "skills"), 4) }),
       routes: routes(host, library),
       // So that a broken skill is in the log before anyone needs it.
       async service() {

@@ -43,7 +43,7 @@ export async function dispatch(host: Host, tx: Tx): Promise<void> {
   for (const { id, watcher } of await tx.all<{ id: number; watcher: string }>(sql)) {
     await host.queueJob(tx, { name: watcher, lane: watcher, payload: id });
   }
-  tx.afterCommit(() => host.emit({ type: "changed", feature: FEATURE }));
+  host.changed(tx);
 }
 
 /** Blocks the tasks that came through a conversation and still wait, or stopping it would only make room for them. */

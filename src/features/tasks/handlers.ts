@@ -8,7 +8,7 @@ import { dispatch } from "./dispatch.ts";
 import { newTask, readId, taskChange, taskFilter } from "./input.ts";
 import { OWNER, parsed, readTask } from "./owner.ts";
 import { cardOf, countWhere, searchTasks, type Task } from "./table.ts";
-import { type Board, FEATURE, type TaskDetail } from "./types.ts";
+import type { Board, TaskDetail } from "./types.ts";
 
 const MAX_DONE_SHOWN = 50;
 const MAX_RECENT = 30;
@@ -40,7 +40,7 @@ export async function edit(host: Host, call: HttpCall): Promise<TaskDetail> {
 
 export async function remove(host: Host, call: HttpCall): Promise<{ removed: number }> {
   await host.store.write((tx) => removeTask(tx, idIn(call)));
-  host.emit({ type: "changed", feature: FEATURE });
+  host.changed();
   return { removed: idIn(call) };
 }
 

@@ -1,16 +1,16 @@
 import type { Action, MeteredCall, Verdict } from "../../contracts/feature.ts";
-import type { Host } from "../../contracts/host.ts";
 import { finalMessage } from "../../contracts/message.ts";
 import type { Tx } from "../../contracts/store.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { ownerChats } from "../access/api.ts";
 import type { Calendar, Day } from "./calendar.ts";
 import { capId, capsOn, hasDollarCap } from "./caps.ts";
-import { type Claim, Ledger, type Refusal } from "./ledger.ts";
+import { type Claim, type Ledger, LocalLedger, type Refusal } from "./ledger.ts";
 import { forAsker, forOwner, noPrice } from "./notices.ts";
 import { configuredCost, Prices, tokensOf } from "./prices.ts";
 import { modelName, payerOf, saveCall, saveNotice } from "./records.ts";
-import type { settings } from "./settings.ts";
+import type { UsageHost } from "./settings.ts";
+import { SharedLedger } from "./shared-ledger.ts";
 
 /** Held for a running call's answer, where the agent sets no `max_output_tokens`. */
 const ASSUMED_OUTPUT_TOKENS = 32_000;
@@ -27,10 +27,14 @@ export class Budget {
   readonly #prices = new Prices();
 
   constructor(
-    private readonly host: Host<typeof settings>,
+    private readonly host: UsageHost,
     private readonly calendar: Calendar,
   ) {
-    this.#ledger = new Ledger(host.config, host.store, calendar);
+    const { config, store } = host;
+    this.#ledger =
+      store.dialect === "postgres"
+        ? new SharedLedger(host, calendar)
+        : host.lasting(() => new LocalLedger(config, store, calendar)).follow(config, calendar);
   }
 
   async guard(action: Action, turn: Turn): Promise<Verdict | undefined> {
@@ -46,7 +50,7 @@ export class Budget {
     const usd = this.#prices.charge(call);
     await saveCall(tx, call, turn, usd);
     const caps = capsOn(this.host.config, payerOf(turn));
-    if (caps.length > 0) tx.afterCommit(() => this.#ledger.add(caps, { tokens, usd: usd ?? 0 }));
+    tx.afterCommit(() => this.#ledger.add(payerOf(turn), { tokens, usd: usd ?? 0 }));
     if (usd === undefined && hasDollarCap(caps)) {
       const name = modelName(call);
       await this.#tellOwners(tx, this.calendar.dayOf(Date.now()), `price ${name}`, noPrice(name, call.model));
@@ -96,7 +100,7 @@ export class Budget {
     }
     tx.afterCommit(() => {
       host.log.warn(notice);
-      host.emit({ type: "changed", feature: "usage" });
+      host.changed();
     });
   }
 }

@@ -22,7 +22,7 @@ export function forOwner(refusal: Refusal): string {
   const what = used >= cap.limit ? "is reached" : "has too little left for a call";
   return (
     `The daily limit for ${escapeMarkdown(cap.scope)} ${what}: ${withUnit(used, cap.unit)} used of ${withUnit(cap.limit, cap.unit)}. ` +
-    `${resets(refusal)} To go on sooner, raise \`${cap.setting}\` and restart paw.`
+    `${resets(refusal)} To go on sooner, raise \`${cap.setting}\` and run \`paw reload\`.`
   );
 }
 

@@ -23,7 +23,15 @@ export const migrations = [
    );
    CREATE INDEX usage_calls_by_time ON usage_calls (ended_at);
    -- What the owners have been told, by the start of the day that it was about.
-   CREATE TABLE usage_notices (day_start BIGINT NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (day_start, subject));`,
+   CREATE TABLE usage_notices (day_start BIGINT NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (day_start, subject));
+   -- In a cluster: what each running call holds of each cap.
+   CREATE TABLE usage_claims (
+     id TEXT NOT NULL,
+     cap TEXT NOT NULL,
+     amount DOUBLE PRECISION NOT NULL,
+     expires_at BIGINT NOT NULL,
+     PRIMARY KEY (id, cap)
+   );`,
 ];
 
 /** Whom a call is charged to. */

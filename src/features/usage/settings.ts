@@ -1,4 +1,5 @@
 import type { Configured } from "../../contracts/config.ts";
+import type { Host } from "../../contracts/host.ts";
 import { dollars, integer } from "../../contracts/settings.ts";
 
 const tokens = integer(0).optional();
@@ -16,3 +17,5 @@ export const settings = {
 };
 
 export type UsageConfig = Configured<typeof settings>;
+
+export type UsageHost = Host<typeof settings>;

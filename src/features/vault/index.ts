@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { HttpError } from "../../contracts/errors.ts";
+import { CommandError, HttpError } from "../../contracts/errors.ts";
 import { defineFeature } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
 import { type HttpRoute, readBody } from "../../contracts/http.ts";
@@ -8,7 +8,7 @@ import { API_OWNER } from "../access/api.ts";
 import { CLI } from "../audit/api.ts";
 import { cli } from "./cli.ts";
 import { VaultInputError, VaultKeyError } from "./errors.ts";
-import { KEY_FILE, KEY_VARIABLE } from "./key.ts";
+import { findKey, KEY_FILE, KEY_VARIABLE } from "./key.ts";
 import { SECRETS_PATH } from "./types.ts";
 import { migrations, Vault } from "./vault.ts";
 import { Watch } from "./watch.ts";
@@ -31,8 +31,15 @@ export const vault = defineFeature({
   async setup(host) {
     host.conceal(host.environment.get(KEY_VARIABLE) ?? "");
     const watch = new Watch(host);
-    await watch.refresh();
+    const { problem } = await watch.refresh();
+    // Alone, paw starts and shows the problem. A node would take turns that the others could have answered.
+    if (problem && host.store.dialect === "postgres") throw new CommandError(problem);
+    // What is stored on another node is redacted here from then on, and not only after the next poll.
+    host.onEvent((event) => {
+      if (event.node && event.type === "changed" && event.feature === "vault") watch.refresh().catch(() => {});
+    });
     return {
+      shared: async () => ({ "the vault's key": findKey(host)?.text ?? "" }),
       context: async ({ caller }) => (caller.role === "owner" ? watch.prompt : undefined),
       service: (signal) => watch.poll(signal),
       inUse: () => hasRows(host.store, "secrets"),
@@ -45,7 +52,7 @@ function routes(host: Host, watch: Watch): HttpRoute[] {
   const actor = API_OWNER.user;
   const list = async (): Promise<Response> => Response.json(await watch.refresh());
   const changed = (): Promise<Response> => {
-    host.emit({ type: "changed", feature: "vault" });
+    host.changed();
     return list();
   };
   return [

@@ -119,7 +119,13 @@ it("never makes its sender an owner, even one listed as such", async () => {
 
 it("sends files and choices along, follows no redirect, and says when a message has nowhere to go", async () => {
   const receiver = await startReceiver();
-  const context = { network: new Network(), files: { read: async () => Buffer.from("hi") }, health: () => {} };
+  const context = {
+    network: new Network(),
+    files: { read: async () => Buffer.from("hi") },
+    health() {},
+    serve() {},
+    peers: { hear() {} },
+  };
   onTestFinished(() => context.network.close());
   const to = { channel: "webhook", chat: "c" };
   const choices = [{ label: "Yes", value: "yes" }];

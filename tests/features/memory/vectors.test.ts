@@ -21,6 +21,7 @@ async function create(place) {
     config: { memory: { min_similarity: 0.35 } },
     log: { warn() {} },
     emit: ({ message }) => provider.errors.push(message),
+    changed() {},
     embed: async (_turn, _model, texts) => provider.calls.push(texts) && provider.answer(texts),
   };
   const using = (model = "p/one") => {

@@ -52,6 +52,7 @@ export async function start(now = "2026-02-04T06:00Z", place = { home: scratch()
     toolNames: ["flow_run", "mcp_*"],
     conversations: { transcripts: async () => [] },
     emit() {},
+    changed() {},
     redact: (text) => text,
     queueTurn: async (tx, order) => tx.afterCommit(() => orders.push({ ...order, at: new Date().toISOString() })),
     send: async (tx, { to, markdown }) => tx.afterCommit(() => sent.push(`${to.chat}: ${markdown}`)),

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Calendar } from "../../../src/features/usage/calendar.ts";
-import { Ledger } from "../../../src/features/usage/ledger.ts";
+import { LocalLedger } from "../../../src/features/usage/ledger.ts";
 
 it.each([
   ["Pacific/Auckland", "2026-02-04T20:00Z", "2026-02-05", "2026-02-04T11:00Z", 24],
@@ -16,14 +16,14 @@ it.each([
 it("opens a cap again at midnight in the configured zone, and not before", async () => {
   vi.useFakeTimers({ now: Date.parse("2026-07-01T21:59:59Z"), toFake: ["Date"] });
   onTestFinished(() => void vi.useRealTimers());
-  const config = { timezone: "Europe/Berlin", limits: {}, agents: {} };
-  const ledger = new Ledger(config, { all: async () => [] }, new Calendar(config));
+  const config = { timezone: "Europe/Berlin", limits: { daily_tokens: 100 }, agents: {} };
+  const ledger = new LocalLedger(config, { all: async () => [] }, new Calendar(config));
   const caps = [{ setting: "limits.daily_tokens", scope: "everyone", unit: "tokens", limit: 100 }];
   const amount = { tokens: 60, usd: 0 };
   const admit = () => ledger.admit({ caps, least: amount, most: amount, settled: Promise.resolve() });
 
   expect(await admit()).toBeUndefined();
-  ledger.add(caps, amount);
+  ledger.add({ agent: "default", caller: "api:owner", role: "owner" }, amount);
   expect(await admit()).toMatchObject({ used: 60, day: { name: "2026-07-01" } });
   vi.setSystemTime(Date.parse("2026-07-01T22:00Z"));
   expect(await admit()).toBeUndefined();
