@@ -37,8 +37,8 @@ function Editor({ latest, refresh }: { latest: ConfigText; refresh(): Promise<vo
       )}
       {hidden > 0 && (
         <p class="hint lead">
-          It holds {plural(hidden, "secret")}, each shown like <code>"&lt;hidden&nbsp;1&gt;"</code> and kept when you
-          save. A safer place for one is <a href="#/secrets">Secrets</a>.
+          It holds {plural(hidden, "secret")}, each shown like <code class="stand-in">"&lt;hidden 1&gt;"</code> and kept
+          when you save. A safer place for one is <a href="#/secrets">Secrets</a>.
         </p>
       )}
       <Form plain onSubmit={() => draft.save(CONFIG_PATH, { text, version })}>

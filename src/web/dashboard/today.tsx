@@ -19,13 +19,13 @@ export function Page({ parts }: PageProps): VNode {
       <Loaded resource={status}>
         {({ queues, started_at, channels, agents, dead_letters }) => (
           <>
+            {queues.dead > 0 && <DeadLetters count={queues.dead} dead_letters={dead_letters} />}
             <dl class="stats">
               <Stat label="Waiting for an answer" value={stale ? "–" : queues.inbound} />
               <Stat label="Waiting to be sent" value={stale ? "–" : queues.outbound} />
               {parts("Figure")}
               <Stat label="Running for" value={stale ? "–" : since(started_at)} />
             </dl>
-            {queues.dead > 0 && <DeadLetters count={queues.dead} dead_letters={dead_letters} />}
             <div class="columns">
               <div class="stack">
                 <Channels channels={channels} />
