@@ -141,23 +141,23 @@ it("allows an address ten wrong tries a minute, across a restart, and spares the
   expect((await from("203.0.113.9", { code })).status).toBe(200);
 });
 
-describe.skipIf(noPostgres)("on PostgreSQL", () => {
+describe.skipIf(noPostgres)("with two daemons on one PostgreSQL", () => {
   const postgres = usePostgres();
 
   it("has one use of a code, one count of tries and one revocation", async () => {
     const store = { url: await postgres.database() };
-    const paw = await Paw.start({ store });
-    const race = (count, body) => Promise.all(range(count).map(() => signIn(paw, body)));
+    const [paw, other] = [await Paw.start({ store }), await Paw.start({ store })];
+    const race = (count, body) => Promise.all(range(count).map((n) => signIn(n % 2 ? paw : other, body)));
     const answers = await race(4, { code: (await invite(paw)).code });
     expect(statuses(answers)).toEqual([200, 401, 401, 401]);
     expect(statuses(await race(10, { code: "wrong" }))).toEqual([...Array(7).fill(401), 429, 429, 429]);
 
     const { id, token } = answers.find(({ token }) => token);
-    const socket = new WebSocket(`${paw.url}/ws`, as(token));
+    const socket = new WebSocket(`${other.url}/ws`, as(token));
     await once(socket, "open");
     const closed = once(socket, "close");
     await paw.http(`/api/v1/devices/${id}`, undefined, { method: "DELETE" });
-    expect(await statusWith(paw, token)).toBe(401);
+    expect(await statusWith(other, token)).toBe(401);
     expect((await closed)[0]).toBe(4401);
   });
 });

@@ -131,6 +131,14 @@ it("runs on and names each obstacle with its fix, until the last is gone", async
   expect(shares()).toHaveLength(1);
 });
 
+it("tells paw doctor's reader whether the share can work, and takes paw's own for no conflict", async () => {
+  const { paw, set } = await running({ mode: "funnel" });
+  const finding = async () => (await paw.cli("doctor", "--offline")).stdout;
+  expect(await finding()).toContain(`the whole internet can reach https://${NAME}`);
+  set({ state: "NeedsLogin" });
+  expect(await finding()).toMatch(/Tailscale is logged out[^$]*Run: tailscale up/);
+});
+
 it("refuses a config that Tailscale cannot serve, or that a funnel makes unsafe", async () => {
   const server = { host: "::1", token: "guessable" };
   const { code, stderr } = await (await Paw.create({ server, tailscale: { mode: "funnel", port: 80 } })).cli(
