@@ -1,5 +1,5 @@
 import { render, type VNode } from "preact";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import "../app/installed.ts";
 import { type Client, hasStatus, json, Refusal, request } from "../client/request.ts";
 import { saved } from "../client/saved.ts";
@@ -13,6 +13,8 @@ function App(): VNode {
   const [token, setToken] = useState(stored.get);
   const [problem, setProblem] = useState<string>();
   const [redeeming, setRedeeming] = useState(false);
+  /** Requests that are under way at signing out are refused too, which is no news. */
+  const givenUp = useRef<string>(undefined);
 
   async function signIn(proof: Proof): Promise<void> {
     setProblem(undefined);
@@ -49,13 +51,14 @@ function App(): VNode {
   const client = useMemo(() => {
     const send: Client = (path, call) =>
       request(path, call, token).catch((error: unknown) => {
-        if (hasStatus(error, 401)) forget("This browser was signed out.");
+        if (hasStatus(error, 401) && givenUp.current !== token) forget("This browser was signed out.");
         throw error;
       });
     return Object.assign(send, { token });
   }, [token]);
 
   async function signOut(): Promise<void> {
+    givenUp.current = token;
     const reason = await json(client, "/api/v1/sign-out", { body: {} }).then(
       () => undefined,
       () => "This browser has forgotten its token, but paw did not confirm that it is revoked.",
