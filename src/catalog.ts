@@ -25,6 +25,7 @@ import { approvals } from "./features/approvals/index.ts";
 import { attachments } from "./features/attachments/index.ts";
 import { audit } from "./features/audit/index.ts";
 import { commands } from "./features/commands/index.ts";
+import { conversations } from "./features/conversations/index.ts";
 import { dashboard } from "./features/dashboard/index.ts";
 import { delegation } from "./features/delegation/index.ts";
 import { devices } from "./features/devices/index.ts";
@@ -85,6 +86,7 @@ export const catalog: Catalog = {
     commands,
     preferences,
     history,
+    conversations,
     policy,
     talk,
     exec,

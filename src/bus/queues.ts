@@ -29,7 +29,7 @@ export function queuesOf(bus: MessageBus, config: Pick<Config, "channels">): Que
       if (letter.in_doubt && !how.force) {
         throw new HttpError(
           409,
-          "It may have arrived already. Look in the chat, and force the retry if it is missing.",
+          "It may have arrived already. Look in the chat, and if it is missing, retry with --force.",
         );
       }
       if (letter.kind === "reply") await resend(tx, bus, channel, letter, how.by);

@@ -17,7 +17,7 @@ export async function status(): Promise<Printed> {
     columns(rows),
     columns(data.nodes.map(({ name, self, holds }) => [self ? "this node" : "node", name, holds.join(" ")])),
     data.config_problem && `The config file was not applied, and the old one stays:\n${data.config_problem}`,
-    `Waiting: ${inbound} to answer, ${outbound} to send. Dead letters: ${dead}.`,
+    `Waiting: ${inbound} to answer, ${outbound} to send. Dead letters: ${dead}.${dead > 0 ? " See `paw dead list`." : ""}`,
     columns(
       data.dead_letters.map((letter) => [
         new Date(letter.at).toISOString(),

@@ -139,3 +139,12 @@ export function resolveModel({ providers }: Pick<Config, "providers">, id: strin
   if (!provider || !name) return undefined;
   return { id, name, provider, contextWindow: provider.models[name]?.context_window ?? provider.context_window };
 }
+
+/** Those that the config names. A provider may have others. */
+export function namedModels({ agents, providers }: Config): string[] {
+  const used = Object.values(agents).flatMap(({ model, fallback }) => (model ? [model, ...fallback] : []));
+  const listed = Object.entries(providers).flatMap(([id, { models }]) =>
+    Object.keys(models).map((name) => `${id}/${name}`),
+  );
+  return [...new Set([...used, ...listed])];
+}

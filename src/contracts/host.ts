@@ -138,7 +138,7 @@ export interface Conversations {
   note(tx: Tx, turn: Turn, text: string): Promise<void>;
   setPreferences(tx: Tx, conversation: string, preferences: Preferences): Promise<void>;
   /** Newest first, from the one numbered `upTo` or below. */
-  transcripts(tx: Tx, conversation: string, upTo: number, limit: number): Promise<Transcript[]>;
+  transcripts(reader: Reader, conversation: string, upTo: number, limit: number): Promise<Transcript[]>;
   /** Makes one of its earlier transcripts the conversation's current one. */
   resume(tx: Tx, conversation: string, transcript: string): Promise<void>;
   rename(tx: Tx, transcript: string, title: string): Promise<void>;

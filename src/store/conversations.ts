@@ -65,8 +65,8 @@ export const conversations: Conversations = {
     await tx.run("UPDATE conversations SET transcript = ? WHERE id = ?", transcript, conversation);
   },
 
-  async transcripts(tx, conversation, upTo, limit) {
-    const rows = await tx.all<Omit<Transcript, "opening"> & { first: string | null }>(
+  async transcripts(reader, conversation, upTo, limit) {
+    const rows = await reader.all<Omit<Transcript, "opening"> & { first: string | null }>(
       `SELECT id, number, title, created_at AS "createdAt",
          (SELECT entry FROM entries WHERE transcript = transcripts.id AND seq = 1) AS first
        FROM transcripts WHERE conversation = ? AND number <= ? ORDER BY number DESC LIMIT ?`,

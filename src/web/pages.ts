@@ -20,6 +20,12 @@ export const pages: [Page, ...Page[]] = [
   },
   { title: "Chat", about: "Talk to your agent", icon: CHAT_ICON, load: () => import("./dashboard/chat-page.tsx") },
   {
+    title: "Conversations",
+    about: "Every chat, and what became of each message",
+    icon: "M3 5h13v9H8l-3 3v-3H3zM19 9h2v9h-2v3l-3-3h-5v-1",
+    load: () => import("../features/conversations/page.tsx"),
+  },
+  {
     title: "Approvals",
     about: "Calls that wait for your decision",
     icon: "M12 3l8 3v6c0 4.5-3.2 7.7-8 9-4.8-1.3-8-4.5-8-9V6zM9 12l2 2 4-4",

@@ -7,6 +7,8 @@ export const KINDS = [
   "skill",
   "config",
   "privacy",
+  "conversation",
+  "delivery",
   "injection",
   "guardian",
 ] as const;

@@ -1,4 +1,4 @@
-import { resolveModel } from "../../contracts/backend.ts";
+import { namedModels, resolveModel } from "../../contracts/backend.ts";
 import type { ChatCommand } from "../../contracts/command.ts";
 import type { AgentConfig, Config } from "../../contracts/config.ts";
 import { defineFeature } from "../../contracts/feature.ts";
@@ -85,14 +85,6 @@ function chooseModel(config: Config, turn: Turn, wanted: string): Choice {
     return { reply: `Switched to ${model}.`, preferences: { ...turn.preferences, model } };
   const providers = Object.keys(config.providers).join(", ");
   return { reply: `Name the model as PROVIDER/MODEL, such as ${usual}. The providers that are set up: ${providers}.` };
-}
-
-function namedModels({ agents, providers }: Config): string[] {
-  const used = Object.values(agents).flatMap(({ model, fallback }) => (model ? [model, ...fallback] : []));
-  const listed = Object.entries(providers).flatMap(([id, { models }]) =>
-    Object.keys(models).map((name) => `${id}/${name}`),
-  );
-  return [...new Set([...used, ...listed])];
 }
 
 function chooseThinking(_config: Config, { preferences: current }: Turn, wanted: string): Choice {

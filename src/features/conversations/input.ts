@@ -1,0 +1,32 @@
+import type { ZodType } from "zod";
+import { OWN_CONVERSATION } from "../../contracts/errand.ts";
+import { HttpError } from "../../contracts/errors.ts";
+import { type Address, parseAddress } from "../../contracts/message.ts";
+import { suggestion } from "../../contracts/settings.ts";
+import { describeIssues } from "../../kit/parse.ts";
+import { oneLine } from "../../kit/text.ts";
+import type { Place } from "./types.ts";
+
+export const MAX_ID_LENGTH = 1000;
+
+export function checked<T>(schema: ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (error) throw new HttpError(400, describeIssues(error));
+  return data;
+}
+
+export function addressIn(id: string): Address {
+  const address = id.length <= MAX_ID_LENGTH ? parseAddress(id) : undefined;
+  if (address) return address;
+  throw new HttpError(400, "Name the chat as CHANNEL:CHAT, such as telegram:1001, or a thread as CHANNEL:CHAT/THREAD.");
+}
+
+export const isErrand = (conversation: string): boolean => conversation.startsWith(OWN_CONVERSATION);
+
+export function requireChannel({ config: { channels } }: Place, name: string): void {
+  if (Object.hasOwn(channels, name)) return;
+  throw new HttpError(
+    404,
+    `There is no channel named ${oneLine(name, 100)}. ${suggestion(name, Object.keys(channels))}`,
+  );
+}

@@ -1,0 +1,23 @@
+import type { VNode } from "preact";
+
+interface Props<Cursor> {
+  /** The `before` of each page that was turned to. */
+  trail: Cursor[];
+  next: Cursor | undefined;
+  onTurn(trail: Cursor[]): void;
+}
+
+export function Pager<Cursor>({ trail, next, onTurn }: Props<Cursor>): VNode | null {
+  if (trail.length === 0 && next === undefined) return null;
+  const turnTo = (label: string, to: Cursor[] | undefined): VNode => (
+    <button type="button" class="button" disabled={!to} onClick={() => to && onTurn(to)}>
+      {label}
+    </button>
+  );
+  return (
+    <div class="talk-pager">
+      {turnTo("Newer", trail.length > 0 ? trail.slice(0, -1) : undefined)}
+      {turnTo("Older", next !== undefined && !trail.includes(next) ? [...trail, next] : undefined)}
+    </div>
+  );
+}
