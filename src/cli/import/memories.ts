@@ -46,9 +46,12 @@ export async function bringMemories(to: Destination, { notes }: Plan, owner: str
 
 /** Each paragraph and list item, led by the headings above it, since it is recalled without them. */
 function passagesOf(markdown: string): string[] {
-  const blocks = lexer(markdown.replace(FRONT_MATTER, "").replace(/<!--.*?-->/gs, "")).filter(
-    ({ type }) => !["space", "hr"].includes(type),
-  );
+  const blocks = lexer(
+    markdown
+      .replaceAll("\u00a0", " ")
+      .replace(FRONT_MATTER, "")
+      .replace(/<!--.*?-->/gs, ""),
+  ).filter(({ type }) => !["space", "hr"].includes(type));
   const headings: string[] = [];
   let lead = "";
   return blocks.flatMap((block, at) => {

@@ -80,7 +80,7 @@ function readJob(claw: Installation, job: Table, agent: Agent | undefined, chann
   };
 }
 
-function timingOf({ at, atMs, everyMs, expr, cron, tz }: Table): Job["when"] {
+function timingOf({ kind, at, atMs, everyMs, expr, cron, tz }: Table): Job["when"] {
   const [instant, time, every, expression] = [
     numberOf(atMs ?? at),
     textOf(at),
@@ -90,6 +90,7 @@ function timingOf({ at, atMs, everyMs, expr, cron, tz }: Table): Job["when"] {
   if (instant) return { at: new Date(instant).toISOString() };
   if (time) return { at: time.replace(/^[\d-]{10}$/, "$&T00:00"), timezone: "UTC" };
   if (every) return { every: `${every / SECOND}s` };
+  if (!expression && kind !== "on-exit" && kind !== "stream") throw new Error("Its time cannot be read.");
   if (!expression) throw new Error("It is not started by the clock. A schedule's webhook can do that in paw.");
   // A sixth field comes first, and is for seconds.
   const fields = expression.replace(/^\d+\s+(?=(\S+\s+){4}\S+$)/, "");
