@@ -1,10 +1,11 @@
-import { afterEach, expect, it, vi } from "vitest";
+import { afterEach, describe, expect, it, vi } from "vitest";
 import { tellBack, tellDown } from "../../../src/features/outages/notices.ts";
 import { watch } from "../../../src/features/outages/watch.ts";
 import { HANG_UP } from "../../adapters/telegram/double.ts";
 import { startTelegram } from "../../adapters/telegram/rig.ts";
 import { drained, sql } from "../../core/rig.ts";
 import { Paw } from "../../support/paw.ts";
+import { noPostgres, usePostgres } from "../../support/postgres.ts";
 
 vi.mock("../../../src/features/outages/notices.ts");
 afterEach(() => vi.useRealTimers());
@@ -32,6 +33,29 @@ it("tells the owner once, on one other channel, across a restart and a reload, a
   expect([...main.messages, ...third.messages]).toEqual([]);
   expect(sql(paw, "SELECT channel FROM outages")).toEqual([{ channel: "third" }]);
 }, 60_000);
+
+describe.skipIf(noPostgres)("in a cluster", () => {
+  const postgres = usePostgres();
+
+  it("tells once, though the node that told is gone before the channel is back", async () => {
+    const [main, spare] = [await startTelegram(), await startTelegram()];
+    main.before = () => Promise.reject(HANG_UP);
+    const config = {
+      store: { url: await postgres.database() },
+      owners: ["spare:2"],
+      limits: { channel_down_seconds: 3 },
+      channels: { main: main.config, spare: spare.config },
+    };
+    const [first, second] = [await Paw.start(config), await Paw.start(config)];
+    await spare.shows(2, /channel main has been down/);
+    await first.stop();
+    await second.reaches("main", "degraded");
+    main.before = () => {};
+    await spare.shows(2, /channel main is back/);
+    await drained(second);
+    expect(spare.texts(2)).toHaveLength(2);
+  }, 60_000);
+});
 
 /** Watches a channel go through these states, each for so many seconds. */
 async function through(...steps) {
