@@ -1,4 +1,8 @@
+import { join } from "node:path";
+import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
+import { finalMessage } from "../../src/contracts/message.ts";
+import { newId } from "../../src/kit/id.ts";
 import { call, holdBack, MODEL_KEY } from "../support/model.ts";
 import { range, until } from "../support/util.ts";
 import { connect, useDaemon } from "./rig.ts";
@@ -115,7 +119,7 @@ describe("after a gap", () => {
     await back.ask({ type: "ping" });
     expect(texts(back.frames)).toEqual(["meanwhile"]);
 
-    await Promise.all(range(350).map((n) => paw.ask(`Q${n}`, `burst-${n % 30}`)));
+    await Promise.all(range(501).map((n) => paw.ask("/stop", `burst-${n % 30}`)));
     expect(await (await connect(paw)).ask({ type: "activity", after: cursor })).toMatchObject({ missed: true });
   });
 
@@ -123,7 +127,11 @@ describe("after a gap", () => {
     const client = await connect(daemon.paw);
     const id = client.send({ type: "follow", chat: "elsewhere" });
     await client.hears(id, "history");
-    expect((await daemon.paw.cli("send", "api:elsewhere", "from another process")).code).toBe(0);
+    const message = JSON.stringify(finalMessage({ channel: "api", chat: "elsewhere" }, "from another process"));
+    const sql = "INSERT INTO outbox (id, conversation, message, state, queued_at) VALUES (?, ?, ?, 'sent', ?)";
+    const database = new Database(join(daemon.paw.home, "paw.db"));
+    database.prepare(sql).run(newId(), "api:elsewhere", message, Date.now());
+    database.close();
     await client.hears(id, "line", ({ line }) => line.text === "from another process");
   });
 

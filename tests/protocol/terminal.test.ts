@@ -65,6 +65,17 @@ it("asks for an approval, and shows the tool at work", async () => {
   await shows("Got:");
 });
 
+it("shows in full a request that was waiting before it began, and passes on a reason to refuse", async () => {
+  const text = call("write_file", { path: "b.txt", content: "the very end of the request" });
+  await daemon.paw.http("/api/v1/messages", { chat: "earlier", text });
+  await until("the request", async () => (await (await daemon.paw.http("/api/v1/approvals")).json()).pending.length);
+  const { shows, press } = await terminal("earlier");
+  await shows("Allow write_file");
+  await shows("content: the very end of the request");
+  await press("n: wrong-file", "Enter");
+  await until("the model to hear why", () => daemon.model.requests.at(-1).results[0]?.includes("wrong-file"));
+});
+
 it("stops an answer at the first Ctrl-C, and leaves at the second", async () => {
   holdBack(daemon.model, "An answer that would never end, ", "ever");
   const { shows, press } = await terminal("abort");

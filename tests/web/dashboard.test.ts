@@ -121,7 +121,7 @@ describe("Today", () => {
   });
 
   it.each([
-    ["dies", (paw) => paw.kill(), (paw) => paw.start()],
+    ["dies", (paw) => paw.kill(), (paw, page) => paw.start().then(() => shows(page, "Some steps before then"))],
     ["freezes", (paw) => paw.daemon.kill("SIGSTOP"), (paw) => paw.daemon.kill("SIGCONT")],
   ])("shows nothing green when paw %s, and recovers by itself", async (_, fail, recover) => {
     const { paw, page } = await signedIn();
@@ -137,7 +137,7 @@ describe("Today", () => {
     await shows(page, "paw is not answering.");
     expect(await greens()).toBe(0);
     expect(await card(page, "Channels").textContent()).not.toContain("connected");
-    await recover(paw);
+    await recover(paw, page);
     await shows(page, "Healthy");
     await paw.ask("afterwards");
     await shows(entries(page), "afterwards");

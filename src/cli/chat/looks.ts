@@ -1,4 +1,5 @@
 // How a chat looks in a terminal.
+import { stripVTControlCharacters } from "node:util";
 import type { TimedEvent } from "../../contracts/events.ts";
 import type { ChatLine } from "../../contracts/mailbox.ts";
 import { characters, type Dialect, marker, plainText, renderMarkdown } from "../../kit/markdown/index.ts";
@@ -20,6 +21,9 @@ export const red = style(31, 39);
 export const yellow = style(33, 39);
 export const cyan = style(36, 39);
 
+/** Room for a list's bullets and a quote's bar. */
+const INDENT = 4;
+
 export const columns = (): number => process.stdout.columns || 80;
 
 const dialect = (): Dialect => ({
@@ -33,12 +37,32 @@ const dialect = (): Dialect => ({
   fence: (code) => cyan(code),
   link: (label, href) => `${label} ${dim(`(${harmless(href)})`)}`,
   quote: (inner) => inner.replace(/^/gm, dim("│ ")),
+  paragraph: wrapped,
   bullet: "•",
   gridWidth: columns(),
 });
 
-export const rendered = (markdown: string): string =>
-  renderMarkdown(harmless(markdown), dialect(), characters(Number.MAX_SAFE_INTEGER)).join("\n");
+const written = (markdown: string, how: Dialect): string =>
+  renderMarkdown(harmless(markdown), how, characters(Number.MAX_SAFE_INTEGER)).join("\n");
+
+export const rendered = (markdown: string): string => written(markdown, dialect());
+
+/** One row that calls an earlier line to mind. */
+export const brief = ({ author, text }: ChatLine): string =>
+  dim(harmless(oneLine(author === "user" ? `› ${text}` : written(text, plainText), columns() - 1)));
+
+/** Breaks prose between words, where the terminal would break inside them. */
+function wrapped(text: string): string {
+  return text.replace(/.+/g, (line) => {
+    let used = 0;
+    return line.replace(/( ?)([^ ]*)/g, (whole, space: string, word: string) => {
+      const { length } = stripVTControlCharacters(word);
+      const fits = space === "" || used + space.length + length <= columns() - INDENT;
+      used = fits ? used + space.length + length : length;
+      return fits ? whole : `\n${word}`;
+    });
+  });
+}
 
 export const fileLines = ({ attachments = [] }: ChatLine): string[] =>
   attachments.map(({ name, ref }) => `File: ${oneLine(name, 200)} (/api/v1/attachments/${ref})`);

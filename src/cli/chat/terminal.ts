@@ -1,23 +1,9 @@
 import type { Approval, Decision } from "../../contracts/approval.ts";
 import type { ChatLine, ChatUpdate } from "../../contracts/mailbox.ts";
-import { conversationId } from "../../contracts/message.ts";
 import { errorMessage } from "../../kit/errors.ts";
-import { oneLine } from "../../kit/text.ts";
 import { deferred } from "../../kit/time.ts";
 import { Link, type Progress } from "./link.ts";
-import {
-  bold,
-  columns,
-  cyan,
-  dim,
-  eventLine,
-  fileLines,
-  harmless,
-  red,
-  rendered,
-  troubleWith,
-  yellow,
-} from "./looks.ts";
+import { bold, brief, cyan, dim, eventLine, fileLines, harmless, red, rendered, troubleWith, yellow } from "./looks.ts";
 import { Screen } from "./screen.ts";
 
 const EARLIER_LINES = 4;
@@ -42,6 +28,8 @@ export class TerminalChat {
   readonly #left = deferred();
   /** Those sent from here and not yet over, oldest first. */
   readonly #turns = new Set<Turn>();
+  /** The lines that ask for an approval, and whether each has been shown in full. */
+  readonly #requests = new Map<ChatLine, boolean>();
   #approval: Approval | undefined;
   #connected = true;
   #greeted = false;
@@ -82,6 +70,7 @@ export class TerminalChat {
     this.#screen.print(dim(await deciding.finally(() => this.#lookForApproval())));
   }
 
+  /** With nothing to stop, or while a stop is still under way, it leaves. */
   async #interrupt(): Promise<void> {
     const busy = this.#turns.size > 0 || this.#approval;
     if (!busy || this.#stopping || !this.#connected) return this.#screen.close();
@@ -112,7 +101,7 @@ export class TerminalChat {
     }
     if (progress.type !== "event") return;
     const { event } = progress;
-    if (event.type === "thinking") turn.doing = "Thinking";
+    if (event.type === "thinking" || event.type === "tool_result") turn.doing = "Thinking";
     if (event.type === "waiting") turn.doing = "";
     if (event.type === "tool_start") [turn.doing, turn.draft] = [`Running ${harmless(event.tool)}`, ""];
     if (event.type === "approval") this.#attempt(this.#lookForApproval());
@@ -131,20 +120,28 @@ export class TerminalChat {
   }
 
   #recall(lines: ChatLine[]): void {
-    const brief = ({ author, text }: ChatLine): string =>
-      dim(harmless(oneLine(author === "user" ? `› ${text}` : text, columns() - 1)));
+    for (const line of lines.filter(asksForApproval)) this.#requests.set(line, false);
     if (lines.length > 0) this.#screen.print(`${lines.slice(-EARLIER_LINES).map(brief).join("\n")}\n`);
   }
 
   #say(line: ChatLine): void {
     if (line.author !== "agent" || !this.#link.isNew(line)) return;
-    this.#screen.print(`${[rendered(line.text), ...fileLines(line).map(harmless)].join("\n")}\n`);
-    if (line.text.includes("/approve ")) this.#attempt(this.#lookForApproval());
+    this.#show(line);
+    if (asksForApproval(line)) this.#attempt(this.#lookForApproval());
   }
 
+  #show(line: ChatLine): void {
+    if (asksForApproval(line)) this.#requests.set(line, true);
+    this.#screen.print(`${[rendered(line.text), ...fileLines(line).map(harmless)].join("\n")}\n`);
+  }
+
+  /** A "y" only ever answers a request that was put to this chat, and that the person has had before their eyes. */
   async #lookForApproval(): Promise<void> {
-    const here = conversationId({ channel: "api", chat: this.#link.chat });
-    this.#approval = (await this.#link.approvals()).find(({ conversation }) => conversation === here);
+    const requestFor = ({ code }: Approval): ChatLine | undefined =>
+      [...this.#requests.keys()].find(({ text }) => text.includes(`/approve ${code}`));
+    this.#approval = (await this.#link.approvals()).find(requestFor);
+    const request = this.#approval && requestFor(this.#approval);
+    if (request && !this.#requests.get(request)) this.#show(request);
     this.#redraw();
   }
 
@@ -162,6 +159,8 @@ export class TerminalChat {
     this.#screen.show(live, this.#approval ? question(this.#approval) : bold(cyan("› ")));
   }
 }
+
+const asksForApproval = ({ author, text }: ChatLine): boolean => author === "agent" && text.includes("/approve ");
 
 const question = ({ code, tool, scope }: Approval): string =>
   yellow(`Allow ${harmless(tool)} (${code})? [y]es, [n]o${scope === null ? "" : ", [a]lways"} › `);

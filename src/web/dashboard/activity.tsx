@@ -29,6 +29,9 @@ export function Activity(): VNode {
   );
   return (
     <Card title="Activity" action={pause}>
+      {feed.gapAt && (
+        <p class="detail">Reconnected at {CLOCK.format(feed.gapAt)}. Some steps before then are missing here.</p>
+      )}
       {told.some(describe) ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <ol class="activity" tabIndex={0} aria-label="Events, newest first">

@@ -47,7 +47,10 @@ export class Feed {
     this.#cursor = frame.cursor;
     if (frame.type === "activity") {
       this.#replaying = frame.missed;
-      if (frame.missed) this.gapAt = Date.now();
+      if (!frame.missed) return;
+      this.gapAt = Date.now();
+      // A new list, so that pages are drawn again.
+      this.recent = [...this.recent];
       return;
     }
     const { event } = frame;
