@@ -30,7 +30,9 @@ export function Activity(): VNode {
   return (
     <Card title="Activity" action={pause}>
       {feed.gapAt && (
-        <p class="detail">Reconnected at {CLOCK.format(feed.gapAt)}. Some steps before then are missing here.</p>
+        <p class="detail activity-gap">
+          Reconnected at {CLOCK.format(feed.gapAt)}. Some steps before then may be missing.
+        </p>
       )}
       {told.some(describe) ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
