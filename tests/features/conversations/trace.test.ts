@@ -44,8 +44,8 @@ it("tells each step of a turn and of the message behind it, also once paw has st
   expect(stdout + JSON.stringify(messages)).not.toContain(MODEL_KEY);
 });
 
-it("says why a stranger was ignored, covers threads, and lets nobody's text drive the terminal", async () => {
-  const { paw, telegram, ask, askInGroup, json } = await startTraced();
+it("says why a stranger was ignored, and lets nobody's text drive the terminal", async () => {
+  const { paw, telegram, ask } = await startTraced();
   await ask(ANN, "\u001b[2J\u009b31mhi\nforged\u202e", {
     from: { id: ANN, is_bot: false, first_name: "A\u001b]0;x\u0007" },
   });
@@ -55,13 +55,17 @@ it("says why a stranger was ignored, covers threads, and lets nobody's text driv
     expect(stdout).toContain("hi forged");
     expect(stdout.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
   }
+  expect(telegram.texts(ANN)).toEqual([]);
+});
+
+it("takes a chat with its threads or one thread, and names what is wrong with any other question", async () => {
+  const { paw, askInGroup, get } = await startTraced();
   await askInGroup(OWNER, "Q1");
   await askInGroup(OWNER, "Q2", inTopic(7));
-  const texts = async (id) => (await json("trace", id)).messages.map(({ text }) => text);
+  const texts = async (id) => (await get(`trace?conversation=${id}`)).messages.map(({ text }) => text);
   expect(await texts(`telegram:${GROUP}`)).toEqual(["Q1", "Q2"]);
   expect(await texts(`telegram:${GROUP}/7`)).toEqual(["Q2"]);
   expect(await texts(`telegram:${String(GROUP).slice(0, -1)}`)).toEqual([]);
-  expect(telegram.texts(ANN)).toEqual([]);
 
   expect(await paw.cli("trace", "telegrm:1")).toMatchObject({
     code: 1,
