@@ -11,6 +11,7 @@ import type {
 import type { Reader } from "../contracts/store.ts";
 import { timeOf } from "../kit/id.ts";
 import { oneLine, storable } from "../kit/text.ts";
+import { isNamed, whereSaid } from "./history-search.ts";
 import { newestReceived } from "./inbox.ts";
 import { laneState, TURNS } from "./lanes.ts";
 import type { Entry } from "./transcript.ts";
@@ -18,12 +19,20 @@ import type { Entry } from "./transcript.ts";
 type Redact = (text: string) => string;
 
 const PREVIEW_LENGTH = 160;
+const MAX_SEARCHED = 100_000;
 const SHOWN = ["user", "assistant", "result", "note", "summary"].map((type) => `entry LIKE '{"type":"${type}"%'`);
 
+/** Steps from one conversation to the next in the index, where GROUP BY would read every message. */
+const newestIn = (table: string): string => `
+  SELECT * FROM (
+    WITH RECURSIVE step (name) AS (
+      SELECT MIN(conversation) FROM ${table}
+      UNION ALL SELECT (SELECT MIN(conversation) FROM ${table} WHERE conversation > name) FROM step WHERE name IS NOT NULL)
+    SELECT name AS conversation, (SELECT MAX(id) FROM ${table} WHERE conversation = name) AS mark
+    FROM step WHERE name IS NOT NULL) AS in_${table}`;
+
 /** Ids sort by time, so the highest one that a conversation has anywhere says when it was last active. */
-const ACTIVITY = `
-  SELECT conversation, MAX(id) AS mark FROM inbox GROUP BY conversation
-  UNION ALL SELECT conversation, MAX(id) FROM outbox GROUP BY conversation
+const ACTIVITY = `${newestIn("inbox")} UNION ALL ${newestIn("outbox")}
   UNION ALL SELECT id, COALESCE(
     (SELECT turn FROM entries WHERE transcript = conversations.transcript ORDER BY seq DESC LIMIT 1), transcript)
   FROM conversations`;
@@ -36,46 +45,25 @@ export const historyReaders = (redact: Redact): HistoryReaders => ({
 
 async function list(reader: Reader, query: ConversationQuery, redact: Redact): Promise<ConversationPage> {
   const { limit, before, search, errands } = query;
-  const found = search ? matching(storable(search)) : { sql: "TRUE", params: [] };
-  const rows = await reader.all<{ id: string; latest: string }>(
-    `SELECT id, latest FROM (
+  const wanted = search ? storable(search) : undefined;
+  const named = wanted ? isNamed("known.id", wanted) : { sql: "TRUE", params: [] };
+  const said = wanted ? await whereSaid(reader, wanted) : undefined;
+  const known = await reader.all<{ id: string; latest: string; named: number | boolean }>(
+    `SELECT id, latest, (${named.sql}) AS named FROM (
        SELECT conversation AS id, MAX(mark) AS latest FROM (${ACTIVITY}) AS marks GROUP BY conversation) AS known
-     WHERE id ${errands ? "" : "NOT"} LIKE '${OWN_CONVERSATION}%' AND ${before ? "latest < ?" : "TRUE"} AND (${found.sql})
+     WHERE id ${errands ? "" : "NOT"} LIKE '${OWN_CONVERSATION}%' AND ${before ? "latest < ?" : "TRUE"}
      ORDER BY latest DESC LIMIT ?`,
+    ...named.params,
     ...(before ? [storable(before)] : []),
-    ...found.params,
-    limit + 1,
+    wanted ? MAX_SEARCHED : limit + 1,
   );
+  const rows = known.filter((row) => row.named || said?.has(row.id));
   const conversations: ConversationSummary[] = [];
   for (const { id, latest } of rows.slice(0, limit)) {
     conversations.push({ id, activeAt: timeOf(latest), ...(await glance(reader, id, redact)) });
   }
   return { conversations, next: rows.length > limit ? rows[limit - 1]?.latest : undefined };
 }
-
-/** SQLite folds only ASCII, so other letters are tried as typed, small, and with a capital first. */
-function matching(search: string): { sql: string; params: string[] } {
-  const small = search.toLowerCase();
-  const spellings = [...new Set([search, small, small.replace(/^./u, (first) => first.toUpperCase())])];
-  const params: string[] = [];
-  const like = (column: string, ...frames: [string, string][]): string => {
-    const patterns = spellings.flatMap((spelling) =>
-      frames.length === 0
-        ? `%${literal(spelling)}%`
-        : frames.map(([key, next]) => `%"${key}":"%${literal(JSON.stringify(spelling).slice(1, -1))}%","${next}":%`),
-    );
-    params.push(...patterns);
-    return `(${patterns.map(() => `LOWER(${column}) LIKE LOWER(?) ESCAPE '!'`).join(" OR ")})`;
-  };
-  // Within JSON a value is found between its own key and the next, so that "text" does not match every row.
-  const sql = `${like("known.id")}
-    OR EXISTS (SELECT 1 FROM inbox WHERE conversation = known.id AND ${like("caller", ["name", "role"])})
-    OR EXISTS (SELECT 1 FROM transcripts WHERE conversation = known.id AND (${like("title")} OR EXISTS (
-      SELECT 1 FROM entries WHERE transcript = transcripts.id AND ${like("entry", ["text", "images"], ["text", "calls"])})))`;
-  return { sql, params };
-}
-
-const literal = (text: string): string => text.replace(/[!%_]/g, "!$&");
 
 async function glance(
   reader: Reader,
