@@ -41,7 +41,7 @@ export function describe(event: TimedEvent): Sentence | undefined {
       if (event.outcome === "ignored") return say("quiet", "Ignored a message", event.reason);
       return say("bad", "Could not answer", event.reason);
     case "delivery":
-      if (event.state === "sent") return say("good", "Delivered", event.text);
+      if (event.state === "sent") return say("good", "Delivered", event.text.replace(/\*\*|`/g, ""));
       if (event.state === "retrying") return say("warn", "Delivery will be tried again", event.text);
       return say("bad", "Gave up on a delivery", event.text);
     case "channel_state": {

@@ -29,7 +29,7 @@ export function List({ opened }: { opened: string }): VNode {
           class="control"
           type="search"
           aria-label="Search"
-          placeholder="Name, chat or words"
+          placeholder="Search"
           maxLength={200}
           value={typed}
           onInput={({ currentTarget }) => setTyped(currentTarget.value)}
