@@ -61,4 +61,8 @@ async function buildWidget(outdir) {
   });
 }
 
-export const buildWeb = (outdir) => Promise.all([buildDashboard(outdir), buildApp(outdir), buildWidget(outdir)]);
+/** Resolves to the files that went into it. */
+export async function buildWeb(outdir) {
+  const builds = await Promise.all([buildDashboard(outdir), buildApp(outdir), buildWidget(outdir)]);
+  return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+}

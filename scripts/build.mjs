@@ -7,9 +7,9 @@ import { noticesFor } from "./notices.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
-const builds = await Promise.all([
+const inputs = await Promise.all([
   buildDaemon("src/main.ts", "dist"),
   buildPrograms("dist/programs"),
   buildWeb("dist/web"),
 ]);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(builds.flat()));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(inputs.flat()));

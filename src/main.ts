@@ -1,5 +1,4 @@
-#!/usr/bin/env node
 import { catalog } from "./catalog.ts";
 import { runCli } from "./cli/shell.ts";
 
-await runCli(catalog, process.argv);
+void runCli(catalog, process.argv);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { CommandError } from "../contracts/errors.ts";
 import { CONTACT_FILE } from "../http/credentials.ts";
 import { errorCode } from "../kit/errors.ts";
+import { CODE_CACHE } from "../launcher/code-cache.ts";
 import { LOCK_FILE } from "../store/home-lock.ts";
 import { SQLITE_FILE } from "../store/open.ts";
 import { SNAPSHOTS } from "../store/snapshot.ts";
@@ -15,7 +16,7 @@ export const SQLITE_COMPANIONS = ["-wal", "-shm", "-journal"].map((ending) => SQ
 
 /** Names at the top of the home that belong to this machine or this run. No backup holds them, and none may bring them. */
 export const isLocal = (name: string): boolean =>
-  [LOCK_FILE, CONTACT_FILE, SNAPSHOTS, REPLACED, "node_modules", ...SQLITE_COMPANIONS].includes(name) ||
+  [CODE_CACHE, LOCK_FILE, CONTACT_FILE, SNAPSHOTS, REPLACED, "node_modules", ...SQLITE_COMPANIONS].includes(name) ||
   name.startsWith(SCRATCH_PREFIX);
 
 /** `path` is its place in the home, and `source` where it is read from. */

@@ -6,4 +6,4 @@ import { guard, probe } from "./features.ts";
 
 if (process.env.PROBE_MUTE) EventEmitter.prototype.emit = () => false;
 
-await runCli({ ...catalog, features: [...catalog.features, probe, guard("first"), guard("second")] }, process.argv);
+void runCli({ ...catalog, features: [...catalog.features, probe, guard("first"), guard("second")] }, process.argv);
