@@ -34,7 +34,7 @@ async function open(address, options = {}) {
   mkdirSync(join(paw.home, "flows"), { recursive: true });
   writeFileSync(file(), MINE);
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
-  await shows(page, "Channels");
+  await page.getByRole("navigation").waitFor();
   await page.goto(`${paw.url}/#/${address}`);
   const part = (name) => page.getByRole("region", { name: "Graph" }).getByRole("button", { name });
   const field = (name) => page.getByRole("region", { name: "Form" }).getByLabel(name, { exact: true });

@@ -14,7 +14,7 @@ it.each(["light", "dark"])(
       colorScheme,
     });
     page.on("dialog", (dialog) => dialog.accept());
-    await shows(page, "Channels");
+    await page.getByRole("navigation").waitFor();
     await page.goto(`${paw.url}/#/memory`);
     await shows(page, "No memories yet");
 

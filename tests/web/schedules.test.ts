@@ -13,7 +13,7 @@ it.each([
   const link = await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]);
   const page = await visit(link, { ...device, colorScheme });
   page.on("dialog", (dialog) => dialog.accept());
-  await shows(page, "Channels");
+  await page.getByRole("navigation").waitFor();
   await page.goto(`${paw.url}/#/schedules`);
   await shows(page, "No schedules");
 
