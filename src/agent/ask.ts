@@ -6,7 +6,7 @@ import type { Redactor } from "../kit/redactor.ts";
 import type { AgentRouter } from "./agent-router.ts";
 import { textTokens } from "./history.ts";
 import type { ModelCaller } from "./model-call.ts";
-import { historyBudget, type Prompt } from "./prompt.ts";
+import { historyBudget, type Prompt, prefixOf } from "./prompt.ts";
 
 /** A feature's own question. It goes straight to a provider, even when the turn's agent is an outside one. */
 export function asker(router: AgentRouter, redactor: Pick<Redactor, "redact">, all: BackendDefinition[]): Host["ask"] {
@@ -19,7 +19,7 @@ export function asker(router: AgentRouter, redactor: Pick<Redactor, "redact">, a
       throw new BackendError("setup", `no provider has a model for ${query.model ?? `the agent ${turn.agent}`}`);
     const { workspace } = router.agentOf(turn);
     const agent: AgentConfig = { backend, workspace, roots: [], fallback: [], max_output_tokens: query.maxTokens };
-    const prefix = { system: redactor.redact(query.system), tools: [] };
+    const prefix = prefixOf(redactor.redact(query.system));
     const text = redactor.redact(query.text);
     const prompt = async (model: Model | undefined): Promise<Prompt> => {
       // Some servers cut a long prompt without a word, and would answer a question that was not asked.

@@ -3,7 +3,7 @@ import { shorten } from "../kit/text.ts";
 import type { Entry, Recorded } from "../store/transcript.ts";
 import type { AgentRouter } from "./agent-router.ts";
 import { type Exchange, type Line, newestThatFit, readHistory, textTokens } from "./history.ts";
-import { historyBudget } from "./prompt.ts";
+import { historyBudget, prefixOf } from "./prompt.ts";
 
 /** One compaction makes at most this many model calls. What is older than they can read is left out of the summary. */
 export const MAX_SUMMARY_CALLS = 3;
@@ -37,7 +37,7 @@ export async function compact(
   if (through === undefined || !model) return undefined;
 
   const agent = { ...router.agentOf(turn), max_output_tokens: undefined };
-  const prefix = { system: SYSTEM, tools: [] };
+  const prefix = prefixOf(SYSTEM);
   const room = Math.min(budget ?? Number.POSITIVE_INFINITY, historyBudget(prefix, agent, model));
   let summary = history.summary ?? "";
   for (const batch of batches(older, room * 0.7)) {

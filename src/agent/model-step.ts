@@ -17,7 +17,7 @@ import type { Lender } from "./lent-tools.ts";
 import type { Question } from "./model-call.ts";
 import type { OwnTools } from "./own-tools.ts";
 import { draftOf } from "./progress.ts";
-import { historyBudget, type Prefix, type Prompt, prefixTokens, systemPrompt, withImages } from "./prompt.ts";
+import { historyBudget, type Prefix, type Prompt, prefixOf, systemPrompt, withImages } from "./prompt.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 /** The most entries that a turn loads. Compaction starts before it is reached. */
@@ -54,10 +54,9 @@ export class ModelStep {
     const { redactor } = this.bus;
     const system = await abortable(systemPrompt(turn, this.router.agentOf(turn), this.registry), signal);
     const briefings = await abortable(this.toolbox.briefings(turn), signal);
-    const answer = await this.#answerWithinWindow(journal, {
-      system: redactor.redact([system, ...briefings.values()].join("\n\n")),
-      tools: await this.toolbox.offered(turn, journal.entries, briefings),
-    });
+    const tools = await this.toolbox.offered(turn, journal.entries, briefings);
+    const prefix = prefixOf(redactor.redact([system, ...briefings.values()].join("\n\n")), tools);
+    const answer = await this.#answerWithinWindow(journal, prefix);
     if (answer.truncated && answer.calls.length === 0 && turn.errand?.verbatim) throw new DeniedError(ANSWER_TOO_LONG);
     if (answer.replayRefused) journal.add({ type: "replay_refused" });
     const { model, replay } = answer;
@@ -120,7 +119,7 @@ export class ModelStep {
       return {
         ...prefix,
         messages: await withImages(lines, this.files),
-        tokens: prefixTokens(prefix) + lineTokens(lines),
+        tokens: prefix.tokens + lineTokens(lines),
       };
     };
     let latest = "";

@@ -24,7 +24,14 @@ export type Prompt = Pick<StepRequest, "system" | "messages" | "tools"> & { toke
 export interface Prefix {
   system: string;
   tools: ToolSpec[];
+  tokens: number;
 }
+
+export const prefixOf = (system: string, tools: ToolSpec[] = []): Prefix => ({
+  system,
+  tools,
+  tokens: textTokens(system + JSON.stringify(tools)),
+});
 
 export async function systemPrompt(turn: Turn, agent: AgentConfig, registry: Registry): Promise<string> {
   const sections = [`You are ${agent.name ?? "paw"}, an assistant in a chat. Be concise. Markdown is shown formatted.`];
@@ -37,13 +44,11 @@ export async function systemPrompt(turn: Turn, agent: AgentConfig, registry: Reg
   return sections.join("\n\n");
 }
 
-export const prefixTokens = ({ system, tools }: Prefix): number => textTokens(system + JSON.stringify(tools));
-
 /** The tokens that are left for history, once the prefix and the answer have their room. */
 export function historyBudget(prefix: Prefix, agent: AgentConfig, model: Model | undefined): number {
   const window = model?.contextWindow ?? DEFAULT_CONTEXT_WINDOW;
   const output = Math.min(agent.max_output_tokens ?? Math.min(DEFAULT_OUTPUT_TOKENS, window / 4), window / 2);
-  return Math.max(MIN_HISTORY_TOKENS, Math.floor(window - output - prefixTokens(prefix)));
+  return Math.max(MIN_HISTORY_TOKENS, Math.floor(window - output - prefix.tokens));
 }
 
 export async function withImages(lines: Line[], files: Files): Promise<ModelMessage[]> {
