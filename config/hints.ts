@@ -4,7 +4,7 @@ import { fileToEdit } from "./locate.ts";
 
 /** How to connect a model, in Markdown. A key in the environment is never used unasked, since that costs money. */
 export function modelHint(loaded: LoadedConfig, { providers }: Catalog): string {
-  const keyed = providers.filter(({ keyVariables }) => keyVariables.length > 0);
+  const keyed = providers.filter(({ keyVariables, exampleModel }) => exampleModel && keyVariables.length > 0);
   const found = keyed.find(({ type }) => loaded.config.providers[type]?.api_key);
   const kind = found ?? keyed[0];
   const first = found

@@ -57,6 +57,7 @@ import { talk } from "./features/talk/index.ts";
 import { tasks } from "./features/tasks/index.ts";
 import { usage } from "./features/usage/index.ts";
 import { vault } from "./features/vault/index.ts";
+import { voice } from "./features/voice/index.ts";
 import { web } from "./features/web/index.ts";
 
 export const catalog: Catalog = {
@@ -94,6 +95,8 @@ export const catalog: Catalog = {
     web,
     files,
     mcp,
+    // It takes the recordings, and leaves the other files.
+    voice,
     attachments,
     schedules,
     flows,

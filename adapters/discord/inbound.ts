@@ -1,5 +1,12 @@
 import { InteractionType, MessageType } from "discord.js";
-import type { Address, Attachment, InboundMessage, Quote, Sender } from "../../src/contracts/message.ts";
+import {
+  type Address,
+  type Attachment,
+  type InboundMessage,
+  type Quote,
+  type Sender,
+  secondHand,
+} from "../../src/contracts/message.ts";
 import type { Content, Embed, Interaction, Message, User } from "./wire.ts";
 
 export interface Bot {
@@ -16,7 +23,7 @@ export function fromMessage(message: Message, bot: Bot): Omit<InboundMessage, "f
   const repliesToBot = parent?.author?.id === bot.id;
   const own = attachments(message);
   // "What is this?" in reply to a picture is about that picture.
-  const files = own.length > 0 || repliesToBot ? own : attachments(forwarded ?? parent);
+  const files = own.length > 0 || repliesToBot ? own : secondHand(attachments(forwarded ?? parent));
   const words = wordsOf({ ...message, content: withoutMention(message.content ?? "", bot) });
   // A bare mention is a greeting, and a forward never has words of its own.
   const text = words || (forwarded ? "[forwarded]" : files.length > 0 ? "" : wordsOf(message));
@@ -89,9 +96,10 @@ const embedText = ({ author, title, url, description, fields, footer }: Embed): 
     .join("\n");
 
 const attachments = (content: Content | undefined): Attachment[] =>
-  (content?.attachments ?? []).map(({ url, filename = "file", content_type, size }) => ({
+  (content?.attachments ?? []).map(({ url, filename = "file", content_type, size, waveform }) => ({
     ref: url,
     name: filename,
     mime: content_type?.split(";")[0] ?? "application/octet-stream",
     size,
+    voice: waveform ? true : undefined,
   }));

@@ -23,6 +23,8 @@ type Outbound = Required<Pick<Adapter<Part>, "send" | "edit" | "find" | "typing"
 
 /** The most that one request holds. Discord itself refuses what is over a server's own limit, 10 MiB by default. */
 const MAX_FILE_BYTES = 25 * 1024 * 1024;
+/** A voice message must have one, and the real one would take decoding the sound. */
+const LEVEL_WAVEFORM = Buffer.alloc(64, 96).toString("base64");
 /** An edit does not inherit this. */
 const NO_PINGS: Body = { allowed_mentions: { parse: [] } };
 
@@ -52,7 +54,14 @@ export function outbound(client: Client, files: AdapterContext["files"]): Outbou
               : Promise.reject(error),
         );
       };
-      return "file" in part ? reply({ attachments: [{ id: 0, filename: part.file.name }] }) : written(part, reply);
+      if (!("file" in part)) return written(part, reply);
+      const attachment = { id: 0, filename: part.file.name };
+      if (!part.file.voice) return reply({ attachments: [attachment] });
+      const note = { ...attachment, duration_secs: part.file.seconds, waveform: LEVEL_WAVEFORM };
+      // Voice messages take a permission of their own, and a file plays too.
+      return reply({ flags: MessageFlags.IsVoiceMessage, attachments: [note] }).catch((error) =>
+        isRejection(error) ? reply({ attachments: [attachment] }) : Promise.reject(error),
+      );
     },
 
     async edit(ref, { to, part }, signal) {

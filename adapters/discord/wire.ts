@@ -30,7 +30,7 @@ const Content = z.object({
   content: word,
   mentions: list(User),
   embeds: list(Embed),
-  attachments: list(z.object({ url: z.string(), filename: word, content_type: word, size: number })),
+  attachments: list(z.object({ url: z.string(), filename: word, content_type: word, size: number, waveform: word })),
   sticker_items: list(z.object({ name: z.string() })),
   poll: detail(
     z.object({ question: z.object({ text: word }), answers: list(z.object({ poll_media: z.object({ text: word }) })) }),

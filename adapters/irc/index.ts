@@ -3,6 +3,7 @@ import { settings } from "./settings.ts";
 
 export const irc = defineAdapter({
   type: "irc",
+  textOnly: true,
   guide: {
     title: "IRC",
     help: "Register an account for the bot, and one for yourself, usually with NickServ.",

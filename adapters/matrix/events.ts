@@ -40,6 +40,9 @@ export const EncryptedFile = z.object({
 /** Marks a message from a bot that cannot be a notice, as a file cannot (MSC3955). */
 export const AUTOMATED = "org.matrix.msc1767.automated";
 
+/** Marks a sound file as a voice message. */
+export const VOICE = "org.matrix.msc3245.voice";
+
 export const Content = z.object({
   msgtype: word,
   body: word,
@@ -48,6 +51,7 @@ export const Content = z.object({
   url: word,
   file: detail(EncryptedFile),
   info: detail(z.object({ mimetype: word, size: number })),
+  [VOICE]: z.unknown().optional(),
   geo_uri: word,
   [AUTOMATED]: flag,
   "m.mentions": detail(z.object({ user_ids: detail(z.array(z.unknown())) })),

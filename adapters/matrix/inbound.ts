@@ -1,4 +1,4 @@
-import type { InboundMessage, Sender } from "../../src/contracts/message.ts";
+import { type InboundMessage, type Sender, secondHand } from "../../src/contracts/message.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
 import { SECOND, withDeadline } from "../../src/kit/time.ts";
 import type { Account } from "./account.ts";
@@ -42,7 +42,7 @@ export async function toInbound(account: Account, user: string, placed: Placed):
     mentioned: mentioned || repliesToPaw,
     text,
     // "What is this?" in reply to a picture is about that picture.
-    attachments: files.length === 0 && parent && !repliesToPaw ? attachmentsOf(parent.content) : files,
+    attachments: files.length === 0 && parent && !repliesToPaw ? secondHand(attachmentsOf(parent.content)) : files,
     quoted: quote ? { author: room.nameOf(parent.sender), text: quote } : undefined,
   };
 }

@@ -6,7 +6,7 @@ import type { Attachment } from "../../src/contracts/message.ts";
 import { parseJson } from "../../src/kit/parse.ts";
 import type { HttpResponse } from "../../src/kit/response.ts";
 import { clip } from "../../src/kit/text.ts";
-import { type Content, EncryptedFile } from "./events.ts";
+import { type Content, EncryptedFile, VOICE } from "./events.ts";
 import { type Homeserver, Refusal } from "./homeserver.ts";
 
 const MAX_REDIRECTS = 3;
@@ -19,10 +19,19 @@ const Uploaded = z.object({ content_uri: z.string() });
 const Failure = z.object({ error: z.string() });
 
 /** The reference is the file's `mxc://` address, or all that is needed to decrypt it as JSON. */
-export function attachmentsOf({ msgtype = "", url, file, filename, body, info }: Content): Attachment[] {
+export function attachmentsOf({
+  msgtype = "",
+  url,
+  file,
+  filename,
+  body,
+  info,
+  [VOICE]: voice,
+}: Content): Attachment[] {
   const ref = file ? JSON.stringify(file) : url;
   if (!ref || !FILE_TYPES.includes(msgtype)) return [];
-  return [{ ref, name: filename || body || "file", mime: clip(info?.mimetype ?? UNKNOWN_TYPE, 255), size: info?.size }];
+  const mime = clip(info?.mimetype ?? (msgtype === "m.audio" ? "audio/*" : UNKNOWN_TYPE), 255);
+  return [{ ref, name: filename || body || "file", mime, size: info?.size, voice: voice ? true : undefined }];
 }
 
 export async function download(
@@ -65,7 +74,7 @@ async function* decrypted(source: AsyncIterable<Uint8Array>, file: EncryptedFile
 /** Resolves to the content of a message that shows the file. */
 export async function upload(
   server: Homeserver,
-  { name, mime }: Attachment,
+  { name, mime, voice, seconds }: Attachment,
   bytes: Uint8Array,
   encrypt: boolean,
   signal: AbortSignal,
@@ -81,11 +90,13 @@ export async function upload(
   const response = await server.transfer(`${server.url}/_matrix/media/v3/upload`, { headers, body, signal });
   if (!response.ok) throw await refusalOf(response);
   const url = Uploaded.parse(await response.json()).content_uri;
+  const duration = seconds && Math.round(seconds * 1000);
   return {
     msgtype: FILE_TYPES.find((type) => type === `m.${mime.split("/")[0]}`) ?? "m.file",
     body: name,
     filename: name,
-    info: { mimetype: mime, size: bytes.length },
+    info: { mimetype: mime, size: bytes.length, duration },
+    ...(voice && { [VOICE]: {}, "org.matrix.msc1767.audio": { duration } }),
     ...(sealed ? { file: { ...sealed.file, url } } : { url }),
   };
 }

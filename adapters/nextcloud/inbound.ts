@@ -1,4 +1,4 @@
-import type { Attachment, InboundMessage, Sender } from "../../src/contracts/message.ts";
+import { type Attachment, type InboundMessage, type Sender, secondHand } from "../../src/contracts/message.ts";
 import { isFromPaw } from "./reference.ts";
 import { type Content, type Message, ROOM_TYPE, type Room } from "./wire.ts";
 
@@ -36,7 +36,7 @@ export function fromMessage(message: Message, room: Room, bot: Bot): InboundMess
     mentioned: named || repliesToBot,
     text,
     // "What is this?" in reply to a picture is about that picture.
-    attachments: files.length === 0 && parent && !repliesToBot ? attachments(parent) : files,
+    attachments: files.length === 0 && parent && !repliesToBot ? secondHand(attachments(parent)) : files,
     // Files that are shared together arrive as separate messages that nothing links.
     album: files.length > 0 ? "files" : undefined,
     quoted: parent && quote ? { author: senderOf(parent).name, text: quote } : undefined,
@@ -67,9 +67,15 @@ function read({ message, messageParameters }: Content, bot: Bot): { text: string
 }
 
 /** A shared file appears among the account's own, at `path`. */
-function attachments({ messageParameters: { file } }: Content): Attachment[] {
+function attachments({ messageParameters: { file }, messageType }: Content): Attachment[] {
   if (!file?.path) return [];
   return [
-    { ref: file.path, name: file.name ?? "file", mime: file.mimetype ?? "application/octet-stream", size: file.size },
+    {
+      ref: file.path,
+      name: file.name ?? "file",
+      mime: file.mimetype ?? "application/octet-stream",
+      size: file.size,
+      voice: messageType === "voice-message" || undefined,
+    },
   ];
 }

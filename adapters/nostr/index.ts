@@ -14,6 +14,7 @@ function userId(written: string): string {
 
 export const nostr = defineAdapter({
   type: "nostr",
+  textOnly: true,
   guide: {
     title: "Nostr",
     help: "The bot needs a key of its own, and relays that accept private messages.",

@@ -17,6 +17,7 @@ export const toAttachment = (file: File): Attachment => ({
   name: file.name ?? "file",
   mime: file.mimetype || "application/octet-stream",
   size: file.size,
+  voice: file.subtype === "slack_audio" || undefined,
 });
 
 export async function download(

@@ -1,5 +1,5 @@
 import type { AdapterContext } from "../../src/contracts/adapter.ts";
-import type { Address, InboundMessage, Quote, Sender } from "../../src/contracts/message.ts";
+import { type Address, type InboundMessage, type Quote, type Sender, secondHand } from "../../src/contracts/message.ts";
 import { RateLimit } from "../../src/kit/rate.ts";
 import { DAY } from "../../src/kit/time.ts";
 import type { Directory } from "./directory.ts";
@@ -53,9 +53,10 @@ export class Reader {
     ]);
     const quoted = sharedIn(message) ?? (root && (await this.#quote(root)));
     // "What is this?" under a picture is about that picture.
-    const attachments = (files.length === 0 && root && !this.#isOwn(root) ? (root.files ?? []) : files).map(
-      toAttachment,
-    );
+    const attachments =
+      files.length === 0 && root && !this.#isOwn(root)
+        ? secondHand((root.files ?? []).map(toAttachment))
+        : files.map(toAttachment);
     if (!words && !quoted && attachments.length === 0) return undefined;
     // In a channel, the answer to a new question opens a thread under it.
     const from = this.#address(chat, thread ?? (direct ? undefined : ts));

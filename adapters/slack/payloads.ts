@@ -15,6 +15,8 @@ export const File = z.object({
   id: z.string(),
   name: word,
   mimetype: word,
+  /** "slack_audio" for a recorded clip, whose `mimetype` may be a video's. */
+  subtype: word,
   size: number,
   url_private: word,
   url_private_download: word,

@@ -1,4 +1,10 @@
-import type { Address, Attachment, InboundMessage, Sender } from "../../src/contracts/message.ts";
+import {
+  type Address,
+  type Attachment,
+  type InboundMessage,
+  type Sender,
+  secondHand,
+} from "../../src/contracts/message.ts";
 import type { Content, Message, Place, Press } from "./update.ts";
 
 export interface Bot {
@@ -11,7 +17,7 @@ export interface Bot {
 export function fromMessage(message: Message, bot: Bot): InboundMessage | undefined {
   const sender = senderOf(message);
   const { text, addressed } = read(message, bot);
-  const files = attachments(message);
+  const files = message.forward_origin ? secondHand(attachments(message)) : attachments(message);
   if (!sender || sender.id === String(bot.id) || (!text && files.length === 0)) return undefined;
 
   const direct = message.chat.type === "private";
@@ -28,7 +34,7 @@ export function fromMessage(message: Message, bot: Bot): InboundMessage | undefi
     mentioned: addressed ?? repliesToBot,
     text,
     // "What is this?" in reply to a picture is about that picture.
-    attachments: files.length === 0 && parent && !repliesToBot ? attachments(parent) : files,
+    attachments: files.length === 0 && parent && !repliesToBot ? secondHand(attachments(parent)) : files,
     album: message.media_group_id,
     quoted: quote ? { author: (parent && senderOf(parent)?.name) ?? "someone", text: quote } : undefined,
   };
@@ -120,6 +126,14 @@ function attachments({ photo, document, voice, audio, video, video_note }: Conte
     [video ?? video_note, "video.mp4", "video/mp4"],
   ] as const;
   return kinds.flatMap(([file, name, mime]) =>
-    file ? { ref: file.file_id, name: file.file_name ?? name, mime: file.mime_type ?? mime, size: file.file_size } : [],
+    file
+      ? {
+          ref: file.file_id,
+          name: file.file_name ?? name,
+          mime: file.mime_type ?? mime,
+          size: file.file_size,
+          voice: file === voice || undefined,
+        }
+      : [],
   );
 }

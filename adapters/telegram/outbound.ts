@@ -35,7 +35,10 @@ export function outbound(client: Client, files: AdapterContext["files"]): Outbou
       if (/^image\/(jpeg|png|webp)$/.test(file.mime) && bytes.length <= MAX_PHOTO_BYTES) {
         return await client.call("sendPhoto", { ...target, photo: input() }, signal);
       }
-      if (file.mime === "audio/ogg") return await client.call("sendVoice", { ...target, voice: input() }, signal);
+      if (file.mime === "audio/ogg") {
+        const duration = file.seconds && Math.ceil(file.seconds);
+        return await client.call("sendVoice", { ...target, voice: input(), duration }, signal);
+      }
     } catch (error) {
       // A picture of odd proportions, or a user who takes no voice messages.
       if (!isBadRequest(error)) throw error;

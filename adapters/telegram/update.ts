@@ -42,6 +42,7 @@ const Message = z.object({
   ...Place.shape,
   message_id: z.number(),
   media_group_id: word,
+  forward_origin: z.unknown().optional(),
   reply_to_message: detail(Content),
   quote: detail(z.object({ text: z.string() })),
 });

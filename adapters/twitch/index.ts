@@ -3,6 +3,7 @@ import { settings } from "./settings.ts";
 
 export const twitch = defineAdapter({
   type: "twitch",
+  textOnly: true,
   guide: {
     title: "Twitch",
     help: "Make an account for the bot, and get its user token with the scopes chat:read and chat:edit. Such a token expires: docs/channels/twitch.md shows how paw can renew it.",

@@ -12,6 +12,7 @@ const origin = httpUrl
 
 export const webchat = defineAdapter({
   type: "webchat",
+  textOnly: true,
   servesHooks: true,
   guide: {
     title: "A chat bubble on your site",

@@ -1,4 +1,4 @@
-import type { Attachment, InboundMessage } from "../../src/contracts/message.ts";
+import { type Attachment, type InboundMessage, secondHand } from "../../src/contracts/message.ts";
 import { MINUTE, SECOND } from "../../src/kit/time.ts";
 import type { Memory } from "./memory.ts";
 import type { Contact, Message } from "./notification.ts";
@@ -22,10 +22,11 @@ export function fromMessage(
 
   const name = contacts.find(({ wa_id, user_id }) => wa_id === chat || user_id === chat)?.profile?.name ?? chat;
   const choice = (interactive?.button_reply ?? interactive?.list_reply)?.id;
-  const files = attachments(message);
+  const isForwarded = context?.forwarded || context?.frequently_forwarded;
+  const files = isForwarded ? secondHand(attachments(message)) : attachments(message);
   const text = choice ?? wordsOf(message) ?? (files.length > 0 ? "" : `[${type} message]`);
-  const recalled = context && memory.recall(context.id);
-  const parent = context && choice === undefined ? (recalled?.chat === chat ? recalled : FORGOTTEN) : undefined;
+  const recalled = context?.id ? memory.recall(context.id) : undefined;
+  const parent = context?.id && choice === undefined ? (recalled?.chat === chat ? recalled : FORGOTTEN) : undefined;
   memory.remember(id, { chat, author: name, text, attachments: files });
   return {
     key: id,
@@ -36,7 +37,7 @@ export function fromMessage(
     mentioned: false,
     text,
     // "What is this?" in reply to a picture is about that picture.
-    attachments: files.length === 0 && parent ? parent.attachments : files,
+    attachments: files.length === 0 && parent ? secondHand(parent.attachments) : files,
     // An album arrives as separate messages that nothing links.
     album: type === "image" || type === "video" ? "pictures" : undefined,
     quoted: parent?.text ? { author: parent.author, text: parent.text } : undefined,
@@ -56,5 +57,5 @@ function attachments({ image, video, audio, document }: Message): Attachment[] {
   if (!file) return [];
   // A voice message is "audio/ogg; codecs=opus".
   const mime = file.mime_type?.split(";")[0] || "application/octet-stream";
-  return [{ ref: file.id, name: file.filename ?? mime.replace("/", "."), mime }];
+  return [{ ref: file.id, name: file.filename ?? mime.replace("/", "."), mime, voice: file.voice || undefined }];
 }

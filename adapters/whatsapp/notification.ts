@@ -5,7 +5,9 @@ import { Failure } from "./graph.ts";
 
 const word = detail(z.string());
 const list = z.array(z.unknown()).catch([]);
-const media = detail(z.object({ id: z.string(), mime_type: word, filename: word, caption: word }));
+const media = detail(
+  z.object({ id: z.string(), mime_type: word, filename: word, caption: word, voice: detail(z.boolean()) }),
+);
 const pressed = detail(z.object({ id: z.string() }));
 
 export const Message = z.object({
@@ -15,7 +17,9 @@ export const Message = z.object({
   from_user_id: word,
   group_id: word,
   timestamp: detail(z.coerce.number()),
-  context: detail(z.object({ id: z.string() })),
+  context: detail(
+    z.object({ id: word, forwarded: z.unknown().optional(), frequently_forwarded: z.unknown().optional() }),
+  ),
   text: detail(z.object({ body: z.string() })),
   image: media,
   video: media,

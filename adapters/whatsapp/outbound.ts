@@ -32,7 +32,7 @@ export function outbound(graph: Graph, files: AdapterContext["files"], memory: M
       // Plain text is the only kind of text that WhatsApp takes.
       const mime = /^text\/|[/+](json|xml|yaml)$/.test(file.mime) ? "text/plain" : file.mime;
       const id = await graph.upload({ name: file.name, mime, bytes }, signal);
-      return { type, [type]: type === "document" ? { id, filename: file.name } : { id } };
+      return { type, [type]: type === "document" ? { id, filename: file.name } : { id, voice: file.voice } };
     });
 
   return {

@@ -11,6 +11,8 @@ import { refusal } from "./failure.ts";
 import { geminiApi } from "./gemini/request.ts";
 import { bearer, type WireRequest } from "./wire.ts";
 
+const UNTESTED = "it lists no models, so the key is untested. If replies fail, check base_url: most end in /v1";
+
 const ids = z.array(z.object({ id: z.string() })).transform((models) => models.map(({ id }) => id));
 const names = z
   .array(z.object({ name: z.string() }))
@@ -22,13 +24,15 @@ const Listing = z.union([
 ]);
 
 function listRequest(provider: ProviderConfig): Omit<WireRequest, "json"> {
-  const { type, base_url } = provider;
+  const { type, base_url, api_key } = provider;
   const below = ({ url, headers }: Omit<WireRequest, "json">, path: string): Omit<WireRequest, "json"> => ({
     url: url + path,
     headers,
   });
   if (type === "anthropic") return below(anthropicApi(provider), "/models?limit=1000");
   if (type === "google" || type === "gemini") return below(geminiApi(provider), "/models?pageSize=1000");
+  if (type === "elevenlabs")
+    return { url: `${base_url}/models`, headers: api_key ? { "xi-api-key": api_key.reveal() } : {} };
   const url = type === "ollama" ? `${base_url.replace(/\/(v1|api)$/, "")}/api/tags` : `${base_url}/models`;
   return { url, headers: bearer({ provider }) };
 }
@@ -47,7 +51,7 @@ export async function probe(provider: ProviderConfig, { network, signal }: Probe
     const body = await response.text();
     if (response.ok) return body;
     const { kind, message } = refusal(body, response.status);
-    if (kind === "setup" || /missing scopes/i.test(body)) return undefined;
+    if (kind === "setup" || /missing scopes|missing_permissions/i.test(body)) return undefined;
     if (kind === "auth")
       throw new SetupError(`the key was refused (${message}). Make a new one, and set api_key to it`);
     if (kind === "quota") throw new SetupError(`the account is out of credit (${message}). Top it up`);
@@ -57,8 +61,10 @@ export async function probe(provider: ProviderConfig, { network, signal }: Probe
   // OpenRouter lists its models to anyone.
   if (provider.type === "openrouter") await get(`${provider.base_url}/key`);
   const body = await get(url);
+  // Its list leaves out the models that transcribe.
+  if (provider.type === "elevenlabs") return body === undefined ? { warnings: [UNTESTED] } : {};
   const models = Listing.safeParse(parseJson(body ?? "")).data;
   if (models) return { models: models.map((name) => oneLine(name, 200)) };
   if (body !== undefined || isOllama) throw new SetupError("the answer is not a list of models. Check base_url");
-  return { warnings: ["it lists no models, so the key is untested. If replies fail, check base_url: most end in /v1"] };
+  return { warnings: [UNTESTED] };
 }

@@ -96,6 +96,13 @@ const kinds: ProviderKind[] = [
     exampleModel: "kimi-k3",
     contextWindow: 128_000,
   },
+  // It only hears and speaks, so it is no choice for an agent.
+  {
+    type: "elevenlabs",
+    baseUrl: "https://api.elevenlabs.io/v1",
+    keyVariables: ["ELEVENLABS_API_KEY"],
+    contextWindow: 32_768,
+  },
   {
     type: "openai-compatible",
     title: "An OpenAI-compatible server",

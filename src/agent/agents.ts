@@ -27,7 +27,7 @@ export interface AgentServices {
 }
 
 /** The agent side, as the rest of the daemon sees it. */
-export interface Agents extends Pick<Host, "ask" | "embed" | "summarise" | "stopTurn" | "tools"> {
+export interface Agents extends Pick<Host, "ask" | "embed" | "spend" | "summarise" | "stopTurn" | "tools"> {
   loop: AgentLoop;
   close(): Promise<void>;
 }
@@ -50,6 +50,7 @@ export function createAgents(
     stopTurn: turnStopper(config, bus, registry),
     ask: asker(router, bus.redactor, definitions),
     embed: embedder(router, caller, bus.redactor, definitions),
+    spend: (turn, purchase, signal) => caller.spend({ turn, signal }, purchase.model.provider.type, purchase),
     async summarise(turn, signal) {
       const entries = await loadEntries(store, turn.transcript, MAX_ENTRIES);
       const summary = await compact(router, { turn, entries, keep: 0, signal });

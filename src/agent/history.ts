@@ -35,7 +35,7 @@ export interface Audience {
 }
 
 /** Search finds the text by the key that follows it, so their order is fixed. */
-export function userEntry({ caller, message }: Turn, { text, images, ...rest }: Input): Entry {
+export function userEntry({ caller, message }: Turn, { text, images, taken: _, ...rest }: Input): Entry {
   return { type: "user", user: caller.id, name: message.direct ? undefined : caller.name, text, images, ...rest };
 }
 

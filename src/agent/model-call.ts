@@ -1,5 +1,5 @@
 import type { MessageBus } from "../bus/message-bus.ts";
-import type { LentTools, Model, StepRequest } from "../contracts/backend.ts";
+import type { LentTools, Model, Purchase, StepRequest, Usage } from "../contracts/backend.ts";
 import type { AgentConfig, Config } from "../contracts/config.ts";
 import { BackendError, DeniedError } from "../contracts/errors.ts";
 import type { Action, MeteredCall } from "../contracts/feature.ts";
@@ -98,30 +98,41 @@ export class ModelCaller {
     }
   }
 
-  async embed(asking: Asking, backend: string, model: Model, texts: string[]): Promise<number[][]> {
+  embed(asking: Asking, backend: string, model: Model, texts: string[]): Promise<number[][]> {
+    const usageOf = (input: number): Usage => ({ input, cached: 0, output: 0 });
+    return this.spend(asking, backend, {
+      model,
+      expected: usageOf(textTokens(texts.join(""))),
+      call: async (signal) => {
+        const loaded = await this.backends.get(backend);
+        const { vectors, tokens } = await withDeadline(this.limits.first_chunk_seconds * SECOND, signal, (limited) => {
+          if (!loaded.embed) throw new BackendError("setup", `${backend} makes no embeddings`);
+          return loaded.embed(model, texts, limited);
+        });
+        return { value: vectors, usage: tokens === undefined ? undefined : usageOf(tokens) };
+      },
+    });
+  }
+
+  async spend<T>(asking: Asking, backend: string, { model, expected, call }: Purchase<T>): Promise<T> {
     const { signal } = asking;
-    const estimate = textTokens(texts.join(""));
     const { promise: settled, resolve: settle } = deferred();
     let [begun, billable] = [false, true];
     const attempt: Attempt = { startedAt: Date.now() };
-    let [tokens, failure]: [number?, MeteredCall["failure"]?] = [];
+    let [usage, failure]: [Usage?, MeteredCall["failure"]?] = [];
     try {
-      await this.#clear({ type: "model", backend, model, inputTokens: estimate, settled }, asking);
-      const loaded = await this.backends.get(backend);
+      await this.#clear({ type: "model", backend, model, inputTokens: expected.input, settled }, asking);
       begun = true;
-      const answer = await withDeadline(this.limits.first_chunk_seconds * SECOND, signal, async (limited) => {
-        if (!loaded.embed) throw new BackendError("setup", `${backend} makes no embeddings`);
-        return loaded.embed(model, texts, limited);
-      });
-      tokens = answer.tokens;
-      return answer.vectors;
+      const answer = await call(signal);
+      usage = answer.usage;
+      return answer.value;
     } catch (error) {
       billable = begun && !(error instanceof BackendError);
       failure = signal.aborted ? "stopped" : failureOf(error);
       attempt.error = error;
       throw error;
     } finally {
-      const used = { usage: { input: tokens ?? estimate, cached: 0, output: 0 }, estimated: tokens === undefined };
+      const used = { usage: usage ?? expected, estimated: usage === undefined };
       this.#record({ backend, model, billable, failure, ...(billable ? used : NOTHING_USED) }, attempt, asking, settle);
     }
   }

@@ -110,7 +110,7 @@ export class ChatWatch {
     const received = await newestReceived(store, conversation, HISTORY_LINES, since);
     const open = await unfinished(store, conversation);
     const posted = await newestPosted(store, conversation, HISTORY_LINES, since);
-    const lines = [...received.map(userLine).filter(({ text }) => text !== ""), ...posted.map(agentLine)];
+    const lines = [...received.map(userLine).filter((line) => line.text || line.attachments), ...posted.map(agentLine)];
     return { lines: lines.sort((a, b) => (a.id < b.id ? -1 : 1)), pending: open.map(({ turn }) => turn) };
   }
 }
@@ -123,6 +123,7 @@ const userLine = ({ id, message, receivedAt }: Received): ChatLine => ({
   text: message.text,
   at: receivedAt,
   key: message.key,
+  attachments: unlessEmpty(message.attachments),
 });
 
 const agentLine = ({ id, message, queuedAt }: Posted): ChatLine => ({

@@ -1,7 +1,7 @@
 import type { MessageBus } from "../bus/message-bus.ts";
 import { readBody } from "../contracts/http.ts";
 import { type ChatUpdate, type Mailbox, Post, type TurnResult, type Watcher } from "../contracts/mailbox.ts";
-import { conversationId, type Sender } from "../contracts/message.ts";
+import { type Attachment, conversationId, type Sender } from "../contracts/message.ts";
 import type { Store } from "../contracts/store.ts";
 import { newId } from "../kit/id.ts";
 import { eventStream } from "../kit/sse.ts";
@@ -22,9 +22,9 @@ export class StoredMailbox implements Mailbox {
     private readonly intake: Intake,
   ) {}
 
-  async submit({ chat, text, key = newId() }: Post, sender: Sender): Promise<string> {
+  async submit({ chat, text, key = newId() }: Post, sender: Sender, attachments: Attachment[] = []): Promise<string> {
     const from = { channel: this.channel, chat };
-    const message = { key, from, sender, direct: true, mentioned: true, text, attachments: [] };
+    const message = { key, from, sender, direct: true, mentioned: true, text, attachments };
     const [id = ""] = await this.intake.accept([message]);
     return id;
   }
@@ -36,7 +36,7 @@ export class StoredMailbox implements Mailbox {
     return {
       outcome: ended.outcome,
       reason: ended.reason ?? undefined,
-      reply: replies.map((posted) => posted.message.markdown).join("\n\n"),
+      reply: replies.flatMap((posted) => posted.message.markdown || []).join("\n\n"),
       attachments: unlessEmpty(replies.flatMap((posted) => posted.message.attachments)),
     };
   }

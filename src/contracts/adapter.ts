@@ -21,6 +21,8 @@ export interface AdapterDefinition<S extends Shape = Shape> {
   userId?(written: string): string;
   /** Runs under its type's name without being configured. */
   builtIn?: true;
+  /** Its people can be sent no files. */
+  textOnly?: true;
   /**
    * Tries the credentials, changing nothing and taking nothing from a paw that is running on them. Throws `SetupError`,
    * with the fix, when they are surely wrong. Call it through `probe`.

@@ -111,6 +111,14 @@ export interface Usage {
   usd?: number;
 }
 
+/** One paid call that is no step of an agent. */
+export interface Purchase<T> {
+  model: Model;
+  /** What is charged when the provider reports nothing. */
+  expected: Usage;
+  call(signal: AbortSignal): Promise<{ value: T; usage?: Usage }>;
+}
+
 export type StepEvent =
   /** The next piece of the answer. */
   | { type: "text"; text: string }

@@ -1,6 +1,7 @@
 import type { Network } from "../kit/network.ts";
 import type { Sandbox } from "../kit/sandbox/index.ts";
 import type { AdapterDefinition } from "./adapter.ts";
+import type { Purchase } from "./backend.ts";
 import type { ChatCommand } from "./command.ts";
 import type { ConfigEdit, Configured, Environment, ProviderKind, Settings } from "./config.ts";
 import type { Order } from "./errand.ts";
@@ -100,6 +101,11 @@ export interface Host<S extends Settings = Settings> {
   ask(turn: Turn, query: Query, signal: AbortSignal): Promise<string>;
   /** A vector for each text, from `PROVIDER/MODEL`. It is guarded and metered like `ask`, but tried only once. */
   embed(turn: Turn, model: string, texts: string[], signal: AbortSignal): Promise<number[][]>;
+  /**
+   * A call that a feature makes to a provider itself. It is guarded and metered like `ask`, but tried only once. A
+   * `BackendError` from `call` cost nothing; any other failure is charged as expected.
+   */
+  spend<T>(turn: Turn, purchase: Purchase<T>, signal: AbortSignal): Promise<T>;
   /** Ends a conversation's current turn, running or parked, and the errands that came through it, if `may` agrees. */
   stopTurn(tx: Tx, conversation: string, may: (asker: Caller) => boolean): Promise<"stopped" | "idle" | "refused">;
 }

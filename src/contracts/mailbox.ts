@@ -24,7 +24,7 @@ export type Post = z.infer<typeof Post>;
 /** A channel's side of the store, for clients that fetch their replies from paw instead of from a platform. */
 export interface Mailbox {
   /** Resolves after the commit to the turn's id, which for a repeated key is the first one's. */
-  submit(post: Post, sender: Sender): Promise<string>;
+  submit(post: Post, sender: Sender, attachments?: Attachment[]): Promise<string>;
   /** `undefined` while the turn is unfinished. */
   result(chat: string, turn: string): Promise<TurnResult | undefined>;
   /** One chat's updates, starting with its history. Returns the function that stops them. */
@@ -63,7 +63,7 @@ export interface ChatLine {
   key?: string;
   /** On an agent's line: the turn it answers, whose draft it replaces. */
   turn?: string;
-  /** On an agent's line that has any. */
+  /** On a line that has any. */
   attachments?: Attachment[];
 }
 

@@ -24,7 +24,16 @@ export interface Attachment {
   name: string;
   mime: string;
   size?: number;
+  /** A voice note. Inbound, the sender recorded it for this message. Outbound, an Ogg Opus file to be shown as one. */
+  voice?: true;
+  /** How long an outbound recording plays. */
+  seconds?: number;
+  /** An inbound file that was uploaded to paw itself, so `ref` names a file in `Files`. */
+  stored?: true;
 }
+
+/** The files of a message that was forwarded or replied to. What is said in them is not the sender's own word. */
+export const secondHand = (files: Attachment[]): Attachment[] => files.map(({ voice: _, ...file }) => file);
 
 /** The message that a sender replied to. */
 export interface Quote {

@@ -42,6 +42,8 @@ export interface Input {
   distrust?: Distrust;
   /** It reads like an attack. */
   flagged?: boolean;
+  /** The refs of the message's attachments that a feature has dealt with, so that no later one does. */
+  taken?: string[];
 }
 
 /** Text that the model reads ahead of one message, and that joins no history. */

@@ -184,6 +184,7 @@ export class Edition {
       kinds: { adapters: catalog.adapters, providers: catalog.providers },
       ask: agents.ask,
       embed: agents.embed,
+      spend: agents.spend,
       summarise: agents.summarise,
       stopTurn: agents.stopTurn,
     };

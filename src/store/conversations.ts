@@ -1,5 +1,6 @@
 import { OWN_CONVERSATION } from "../contracts/errand.ts";
 import type { Conversations, Transcript } from "../contracts/host.ts";
+import type { OutboundMessage } from "../contracts/message.ts";
 import type { Tx } from "../contracts/store.ts";
 import type { Input, Preferences } from "../contracts/turn.ts";
 import { newId } from "../kit/id.ts";
@@ -84,7 +85,14 @@ export const conversations: Conversations = {
   async erase(tx, conversation, transcript) {
     const turns = "SELECT turn FROM entries WHERE transcript = ?";
     const sent = `DELETE FROM outbox WHERE conversation = ? AND state <> 'queued' AND turn IN (${turns})`;
-    await tx.run(sent, conversation, transcript);
+    for (const { message } of await tx.all<{ message: string }>(
+      `${sent} RETURNING message`,
+      conversation,
+      transcript,
+    )) {
+      const { attachments }: OutboundMessage = JSON.parse(message);
+      for (const { ref } of attachments) await tx.run("DELETE FROM files WHERE id = ?", ref);
+    }
     const received = `SELECT id, message FROM inbox WHERE id IN (${turns})`;
     for (const { id, message } of await tx.all<{ id: string; message: string }>(received, transcript)) {
       await eraseMessage(tx, id, JSON.parse(message));

@@ -75,6 +75,7 @@ export async function replaceMessage(tx: Tx, id: string, message: InboundMessage
 export async function eraseMessage(tx: Tx, id: string, message: InboundMessage): Promise<void> {
   await tx.run("UPDATE inbox SET message = ?, steps = '' WHERE id = ?", JSON.stringify(withoutContent(message)), id);
   await tx.run("DELETE FROM given_up WHERE id = ?", id);
+  for (const { ref, stored } of message.attachments) if (stored) await tx.run("DELETE FROM files WHERE id = ?", ref);
 }
 
 export async function recordOutcome(tx: Tx, id: string, outcome: Outcome): Promise<void> {

@@ -18,11 +18,11 @@ export const QUIET = [
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
 
 /** Returns the function that opens an address in a browser profile of its own. */
-export function useChromium() {
+export function useChromium(flags = []) {
   const executablePath = needProgram("chromium");
   let browser: Browser | undefined;
   beforeAll(async () => {
-    if (executablePath) browser = await chromium.launch({ executablePath, args: QUIET });
+    if (executablePath) browser = await chromium.launch({ executablePath, args: [...QUIET, ...flags] });
   });
   afterAll(() => browser?.close());
 

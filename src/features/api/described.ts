@@ -35,6 +35,9 @@ const AttachmentSchema = z.object({
   name: z.string(),
   mime: z.string(),
   size: z.int().optional(),
+  voice: z.literal(true).optional().describe("It is a voice note"),
+  seconds: z.number().optional().describe("How long a recording plays"),
+  stored: z.literal(true).optional().describe("It was uploaded to paw"),
 }) satisfies z.ZodType<Attachment>;
 
 const ChannelSchema = z.object({

@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
 import { packagePath } from "../../kit/package.ts";
+import { Slots } from "../../kit/slots.ts";
 import { type Conversion, type Converted, UnreadableError } from "./conversion.ts";
 import { CONVERSIONS_AT_ONCE } from "./limits.ts";
-import { Slots } from "./slots.ts";
 
 /** Gives each conversion a process with no environment, so that a bad file can neither stall nor bloat the daemon. */
 export class Converter {

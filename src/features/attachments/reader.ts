@@ -3,6 +3,7 @@ import type { Attachment, InboundMessage } from "../../contracts/message.ts";
 import type { Input } from "../../contracts/turn.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { TooLargeError } from "../../kit/response.ts";
+import { Slots } from "../../kit/slots.ts";
 import { clip, oneLine, storable } from "../../kit/text.ts";
 import { withDeadline } from "../../kit/time.ts";
 import { fence } from "../injection/api.ts";
@@ -10,7 +11,6 @@ import { UnreadableError } from "./conversion.ts";
 import { Converter } from "./converter.ts";
 import { fitImage, type Picture } from "./image.ts";
 import { DOWNLOAD_MS, FILES_AT_ONCE, MAX_CHARACTERS, MAX_FILE_BYTES } from "./limits.ts";
-import { Slots } from "./slots.ts";
 import { sniff } from "./sniff.ts";
 
 const MAX_MIME_LENGTH = 100;
@@ -24,7 +24,8 @@ export class AttachmentReader {
   constructor(private readonly host: Host) {}
 
   /** A file that cannot be read becomes a note that says why, so the caption and the other files always get through. */
-  async read(input: Input, { from, attachments }: InboundMessage, signal: AbortSignal): Promise<Input> {
+  async read(input: Input, { from, attachments: all }: InboundMessage, signal: AbortSignal): Promise<Input> {
+    const attachments = all.filter(({ ref }) => !input.taken?.includes(ref));
     const slots = new Slots(FILES_AT_ONCE);
     const characters = Math.floor(MAX_CHARACTERS / attachments.length);
     const readOne = async (file: Attachment): Promise<Reading> => {

@@ -10,6 +10,8 @@ const PRIVATE = {
     "script-src 'self'",
     "style-src 'self'",
     "img-src 'self'",
+    // A recording is fetched with the owner's token, which an <audio> element cannot send.
+    "media-src blob:",
     "connect-src 'self'",
     "manifest-src 'self'",
     "base-uri 'none'",
@@ -18,6 +20,7 @@ const PRIVATE = {
     "require-trusted-types-for 'script'",
   ].join("; "),
   "cross-origin-resource-policy": "same-origin",
+  "permissions-policy": "microphone=(self), camera=(), geolocation=()",
   "referrer-policy": "same-origin",
   "service-worker-allowed": "/",
 };

@@ -10,11 +10,13 @@ interface Props {
   link: ChatLink;
   /** Comes before the first line. */
   intro: ComponentChildren;
-  /** Shows a file that came with a reply. */
-  attachment?(file: Attachment): VNode;
+  /** Shows a line's file. `isNews`: it belongs to a reply that has just come. */
+  attachment?(file: Attachment, isNews: boolean): VNode;
+  /** Stands in the composer, before its button. */
+  extra?: ComponentChildren;
 }
 
-export function Chat({ link, intro, attachment }: Props): VNode {
+export function Chat({ link, intro, attachment, extra }: Props): VNode {
   const [, redraw] = useState({});
   const session = useMemo(() => new ChatSession(link, () => redraw({})), [link]);
   useLayoutEffect(() => session.close, [session]);
@@ -66,7 +68,10 @@ export function Chat({ link, intro, attachment }: Props): VNode {
           <div role="log" aria-live="polite">
             {transcript.lines.map((line) => (
               <Bubble key={line.id} {...line}>
-                {attachment && line.attachments?.map(attachment)}
+                {attachment &&
+                  line.attachments?.map((file) =>
+                    attachment(file, line.author === "agent" && line.id === session.latest),
+                  )}
               </Bubble>
             ))}
           </div>
@@ -88,7 +93,9 @@ export function Chat({ link, intro, attachment }: Props): VNode {
       <p class="chat-notice" role="status">
         {problem && `${problem} Reconnecting…`}
       </p>
-      <Composer text={text} maxLength={link.maxLength} input={input} onChange={setText} onSend={send} />
+      <Composer text={text} maxLength={link.maxLength} input={input} onChange={setText} onSend={send}>
+        {extra}
+      </Composer>
     </div>
   );
 }

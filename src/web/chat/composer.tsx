@@ -1,4 +1,4 @@
-import type { RefObject, VNode } from "preact";
+import type { ComponentChildren, RefObject, VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { Icon } from "../ui/icon.tsx";
 
@@ -8,9 +8,10 @@ interface Props {
   input: RefObject<HTMLTextAreaElement | null>;
   onChange(text: string): void;
   onSend(text: string): void;
+  children?: ComponentChildren;
 }
 
-export function Composer({ text, maxLength, input, onChange, onSend }: Props): VNode {
+export function Composer({ text, maxLength, input, onChange, onSend, children }: Props): VNode {
   const excess = text.length - maxLength;
   const sendable = text.trim() !== "" && excess <= 0;
 
@@ -50,6 +51,7 @@ export function Composer({ text, maxLength, input, onChange, onSend }: Props): V
           onInput={(event) => onChange(event.currentTarget.value)}
           onKeyDown={(event) => sends(event) && submit(event)}
         />
+        {children}
         <button type="submit" aria-label="Send" disabled={!sendable}>
           <Icon path="M12 19V5M6 11l6-6 6 6" />
         </button>

@@ -23,6 +23,9 @@ export interface Outgoing {
   problem?: string;
 }
 
+/** Not randomUUID, which a page served over plain HTTP lacks. */
+export const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** One chat. Messages go out in order, each retried under its own key until paw has it, across a reload too. */
 export class ChatSession {
   /** Absent until the history has arrived. */
@@ -30,6 +33,8 @@ export class ChatSession {
   outgoing: Outgoing[];
   /** Why the stream is down. */
   problem?: string;
+  /** The newest line that came by itself, not with the history. */
+  latest?: string;
   readonly close: () => void;
   readonly #unsent: Saved<Outgoing[]>;
   readonly #closed = new AbortController();
@@ -56,9 +61,7 @@ export class ChatSession {
   }
 
   send(text: string): void {
-    // Not randomUUID, which a page served over plain HTTP lacks.
-    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    this.#keep([...this.outgoing, { key, text, state: "sending" }]);
+    this.#keep([...this.outgoing, { key: newKey(), text, state: "sending" }]);
     void this.#flush();
   }
 
@@ -70,6 +73,7 @@ export class ChatSession {
     const transcript = applyUpdate(this.transcript ?? { lines: [], pending: {} }, update);
     this.transcript = transcript;
     this.problem = undefined;
+    if (update.type === "line") this.latest = update.line.id;
     // A channel may put a prefix of its own on the key. What was accepted before a history is in it, or older.
     const arrived = ({ key, state }: Outgoing): boolean =>
       transcript.lines.some((line) => line.key?.endsWith(key)) || (update.type === "history" && state === "accepted");

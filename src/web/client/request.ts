@@ -12,7 +12,7 @@ export class Refusal extends Error {
 }
 
 export interface Call {
-  /** Sent as JSON in a POST. Without it the call is a GET. */
+  /** Sent in a POST: a `Blob` as it is, and anything else as JSON. Without it the call is a GET. */
   body?: object;
   method?: "DELETE";
   signal?: AbortSignal;
@@ -28,9 +28,9 @@ export interface Client {
 export async function request(url: string, { body, method, signal }: Call, token?: string): Promise<Response> {
   const response = await fetch(url, {
     method: method ?? (body ? "POST" : "GET"),
-    body: JSON.stringify(body),
+    body: body instanceof Blob ? body : JSON.stringify(body),
     headers: {
-      ...(body && { "content-type": "application/json" }),
+      ...(body && { "content-type": body instanceof Blob ? body.type : "application/json" }),
       ...(token && { authorization: `Bearer ${token}` }),
     },
     cache: "no-store",

@@ -3,21 +3,30 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Attachment } from "../../contracts/message.ts";
 import { Chat } from "../chat/chat.tsx";
 import { Empty } from "../ui/components.tsx";
-import { useDaemon } from "../ui/daemon.ts";
+import { useDaemon, useResource } from "../ui/daemon.ts";
 import { Download } from "../ui/download.tsx";
 import { ownerLink } from "./chat-link.ts";
+import { Microphone } from "./microphone.tsx";
+import { Player } from "./player.tsx";
 
 const CHAT = "dashboard";
 
-const attachment = ({ ref, name }: Attachment): VNode => (
-  <p key={ref}>
-    <Download path={`/api/v1/attachments/${ref}`} name={name} label={`Download ${name}`} />
-  </p>
-);
+const attachment = (file: Attachment, isNews: boolean): VNode => {
+  const { ref, name, mime } = file;
+  const path = `/api/v1/attachments/${ref}`;
+  return (
+    <p key={ref}>
+      {mime.startsWith("audio/") && <Player path={path} file={file} starts={isNews} />}
+      {!file.voice && <Download path={path} name={name} label={`Download ${name}`} />}
+    </p>
+  );
+};
 
 export function Page(): VNode {
   const { feed } = useDaemon();
   const link = useMemo(() => ownerLink(feed, CHAT), [feed]);
+  const { data: features } = useResource<{ unused: string[] }>("/api/v1/features", "voice");
+  const microphone = features && !features.unused.includes("voice") && <Microphone chat={CHAT} />;
 
   const card = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -32,7 +41,7 @@ export function Page(): VNode {
   );
   return (
     <div class="card chat-card" ref={card}>
-      <Chat link={link} intro={intro} attachment={attachment} />
+      <Chat link={link} intro={intro} attachment={attachment} extra={microphone} />
     </div>
   );
 }

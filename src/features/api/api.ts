@@ -1,0 +1,1 @@
+export { OWNER } from "./hub.ts";
