@@ -160,3 +160,11 @@ it("takes a button press as a choice, even one that can no longer be acknowledge
   expect(await until("the response", () => press.response)).toEqual({ type: 6 });
   expect((await heard("late")).choice).toBe("late");
 });
+
+it("marks a voice message as its sender's own, but not in a reply to it", async () => {
+  const { discord, dm, heard } = await connected();
+  const attachments = [{ ...discord.attachment("voice-message.ogg", "OggS", "audio/ogg"), waveform: "AAAA" }];
+  discord.say(dm, "what is this?", { referenced_message: discord.say(dm, "", { attachments }) });
+  const [own, borrowed] = [await heard(""), await heard("what is this?")].map((message) => message.attachments[0]);
+  expect([own.voice, borrowed.voice, borrowed.mime]).toEqual([true, undefined, "audio/ogg"]);
+});

@@ -5,7 +5,7 @@ import { finalMessage } from "../../../src/contracts/message.ts";
 import { range } from "../../support/util.ts";
 import { HANG_UP, person, snowflake } from "./double.ts";
 import { addressOf, bareAdapter, SEND } from "./rig.ts";
-import { checkMessage, tooManyRequests, unavailable } from "./rules.ts";
+import { checkMessage, tooManyRequests, unavailable, VOICE_MESSAGE } from "./rules.ts";
 
 const partsOf = (markdown) => render(finalMessage({ channel: "discord", chat: "1" }, markdown));
 const contents = (markdown) => partsOf(markdown).map(({ content }) => content);
@@ -182,6 +182,16 @@ it("uploads files after the text, and says why one cannot go", async () => {
   await expect(sendFile(stored("big", "a/b", Buffer.alloc(11 << 20)))).rejects.toThrow("413");
   await expect(sendFile(stored("huge", "a/b", Buffer.alloc(26 << 20)))).rejects.toThrow("25 MiB");
   await expect(sendFile({ ref: "gone", name: "gone" })).rejects.toThrow("no longer stored");
+});
+
+it("sends a voice note as a voice message, and as a file where that is refused", async () => {
+  const { discord, general, to, send, stored } = await inChannel();
+  const note = { ...stored("reply.ogg", "audio/ogg", "OggS"), voice: true };
+  await send(to, "", { attachments: [{ ...note, seconds: 1.5 }, note] });
+  expect(discord.in(general).map(({ flags, attachments }) => [flags, attachments.length])).toEqual([
+    [VOICE_MESSAGE, 1],
+    [0, 1],
+  ]);
 });
 
 it("opens a user's private chat, and types in a thread", async () => {

@@ -21,10 +21,15 @@ function need(holds, field) {
   if (!holds) throw new ApiError(400, 50035, "Invalid Form Body", { errors });
 }
 
+export const VOICE_MESSAGE = 1 << 13;
+
 const within = (text, least, most) =>
   typeof text === "string" && text.trim().length >= least && [...text].length <= most;
 
-export function checkMessage({ content = "", nonce = "", embeds = [], components = [], attachments = [] }, files) {
+export function checkMessage(
+  { content = "", nonce = "", embeds = [], components = [], attachments = [], flags = 0 },
+  files,
+) {
   need(within(content, 0, 2000) && content.isWellFormed(), "content");
   need(within(nonce, 0, 25), "nonce");
   const fields = embeds.flatMap((embed) => embed.fields);
@@ -45,6 +50,11 @@ export function checkMessage({ content = "", nonce = "", embeds = [], components
     attachments.every(({ id }) => files[id]),
     "attachments",
   );
+  if (flags & VOICE_MESSAGE) {
+    if (content || files.length !== 1 || !files[0].type.startsWith("audio/"))
+      throw new ApiError(400, 50160, "One audio file");
+    if (!attachments[0].duration_secs || !attachments[0].waveform) throw new ApiError(400, 50161, "No metadata");
+  }
   if (files.some(({ size }) => size > 10 * 1024 * 1024)) throw new ApiError(413, 40005, "Request entity too large");
   if (!content.trim() && embeds.length + files.length === 0) {
     throw new ApiError(400, 50006, "Cannot send an empty message");

@@ -74,6 +74,20 @@ onEachServer("sending", (home) => {
     await expect(send("large")).rejects.toMatchObject({ kind: "rejected", message: expect.stringMatching(/limit/) });
   });
 
+  it("sends and takes voice messages as such", async () => {
+    const rig = await Bare.start(home());
+    const room = await rig.ann.open([rig.bot]);
+    rig.files.set("note", Buffer.from("OggS"));
+    await rig.send(room, "", {
+      attachments: [{ ref: "note", name: "reply.ogg", mime: "audio/ogg", voice: true, seconds: 1.5 }],
+    });
+    const [shown] = await rig.ann.read(room, rig.bot);
+    const marks = { msgtype: "m.audio", "org.matrix.msc3245.voice": {} };
+    expect(shown).toMatchObject({ ...marks, info: { duration: 1500 } });
+    const { attachments } = await rig.heard(rig.ann.say(room, "Voice message", { ...marks, url: shown.url }));
+    expect(attachments).toMatchObject([{ mime: "audio/*", voice: true }]);
+  });
+
   it("rejects a send to a room that paw is not in", async () => {
     const rig = await Bare.start(home());
     await expect(rig.send(await rig.ann.invite([]), "hi")).rejects.toMatchObject({ kind: "rejected" });

@@ -146,3 +146,10 @@ it("sends its token to no other host for a file", async () => {
   await expect(adapter.download({ ref: `${drive.url}/doc` }, signal)).rejects.toThrow("outside Slack");
   expect(requests).toEqual([]);
 });
+
+it("marks a recorded clip as a voice note, whatever its type", async () => {
+  const { slack, heard, published } = await connected();
+  slack.say("DANN", "UANN", "", { files: [{ id: "F1", mimetype: "video/mp4", subtype: "slack_audio" }] });
+  await heard(1);
+  expect(published[0].attachments).toMatchObject([{ voice: true }]);
+});

@@ -111,6 +111,19 @@ describe("sending", () => {
     expect(JSON.stringify(whatsapp.messages).match(/\bv\d+/g)).toEqual(offered.map(({ value }) => value));
   });
 
+  it("takes and sends voice notes as such, but not a forwarded one as the sender's own", async () => {
+    const { whatsapp, published, send, stored } = await start();
+    const audio = { id: whatsapp.keep("OggS"), mime_type: "audio/ogg; codecs=opus", voice: true };
+    await whatsapp.say(ANN, { type: "audio", audio });
+    await whatsapp.say(ANN, { type: "audio", audio, context: { forwarded: true } });
+    expect(published.map(({ attachments: [{ mime, voice }], quoted }) => [mime, voice, quoted])).toEqual([
+      ["audio/ogg", true, undefined],
+      ["audio/ogg", undefined, undefined],
+    ]);
+    await send(TO_ANN, "", { attachments: [{ ...stored("reply.ogg", "audio/ogg", "OggS"), voice: true }] });
+    expect(whatsapp.messages).toMatchObject([{ type: "audio", audio: { voice: true } }]);
+  });
+
   it("sends each file as its kind, and refuses one that is too large", async () => {
     const { whatsapp, send, stored } = await start();
     await send(TO_ANN, "", { attachments: [stored("a.png", "image/png", "PNG"), stored("b.csv", "text/csv", "1,2")] });
