@@ -6,6 +6,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { ANN, startChat } from "../support/chat.ts";
 import { Paw } from "../support/paw.ts";
+import { SQLITE } from "../support/store.ts";
 import { until } from "../support/util.ts";
 import { entriesOf, read, refused, run, setSecret, stateOf, write } from "./rig.ts";
 
@@ -13,7 +14,7 @@ const KEY = "canary-vault-key-0123456789-0123456789";
 const unzipped = (file) => gunzipSync(readFileSync(file)).toString("latin1");
 
 async function withHome(config = {}) {
-  const paw = await Paw.create(config);
+  const paw = await Paw.create({ ...config, store: SQLITE });
   await run(paw, "secret", "list");
   return { paw, file: join(paw.folder, "paw.tar.gz") };
 }
@@ -132,7 +133,7 @@ it("follows the operator's links but not an agent's, and names what it leaves ou
 });
 
 it("refuses a home with no database, a missing folder, and a file that is not a backup", async () => {
-  const paw = await Paw.create();
+  const paw = await Paw.create({ store: SQLITE });
   expect(await refused(paw, "backup", "out")).toContain("nothing to back up");
   await run(paw, "secret", "list");
   expect(await refused(paw, "backup", "none/out")).toContain("There is no folder");

@@ -14,6 +14,7 @@ import { open } from "../store/rig.ts";
 import { ANN, startChat } from "../support/chat.ts";
 import { Paw } from "../support/paw.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
+import { SQLITE } from "../support/store.ts";
 import { range, scratch } from "../support/util.ts";
 import { refused, run, SECRET, setSecret, sha256 } from "./rig.ts";
 
@@ -46,7 +47,7 @@ describe.skipIf(noPostgres)("PostgreSQL", () => {
   const postgres = usePostgres();
 
   it("moves a home, and the daemon finds its history, access, secrets, memories and schedules", async () => {
-    const [url, extra] = [await postgres.database(), {}];
+    const [url, extra] = [await postgres.database(), { store: SQLITE }];
     const { paw, ask, model, restart } = await startChat({ config: () => extra });
     await run(paw, "access", "approve", `telegram:${ANN}`);
     await ask(ANN, "my code is 4711 Q1");
@@ -78,7 +79,11 @@ describe.skipIf(noPostgres)("PostgreSQL", () => {
   });
 
   it("refuses a database with other tables, or one in use, and takes one whose tables are paw's and empty", async () => {
-    const [paw, foreign, url] = [await Paw.create(), await postgres.database(), await postgres.database()];
+    const [paw, foreign, url] = [
+      await Paw.create({ store: SQLITE }),
+      await postgres.database(),
+      await postgres.database(),
+    ];
     await run(paw, "memory", "add", "api:ann", "Likes tea");
     await postgres.query(foreign, "CREATE TABLE orders (id INTEGER)");
     expect(await refused(paw, "store", "move", foreign)).toMatch(/not empty.*orders/);

@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { open } from "../store/rig.ts";
 import { Paw } from "../support/paw.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
+import { SQLITE } from "../support/store.ts";
 import { range, scratch } from "../support/util.ts";
 import { refused, run } from "./rig.ts";
 
@@ -50,7 +51,7 @@ it("does not upgrade when the snapshot fails", async () => {
 });
 
 it("backs an older database up as it is, upgrades it at start, and can go back to the snapshot", async () => {
-  const paw = await Paw.create();
+  const paw = await Paw.create({ store: SQLITE });
   await run(paw, "secret", "list");
   const file = join(paw.home, "paw.db");
   query(file, "DROP TABLE secrets");

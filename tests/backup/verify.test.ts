@@ -3,13 +3,14 @@ import { join } from "node:path";
 import BetterSqlite from "better-sqlite3";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { Paw } from "../support/paw.ts";
+import { SQLITE } from "../support/store.ts";
 import { entriesOf, refused, run, signed, stateOf, write, writeArchive } from "./rig.ts";
 
 const cleanUps = [];
 let [paw, good, entries] = [];
 
 beforeAll(async () => {
-  paw = await Paw.create({}, (cleanUp) => cleanUps.unshift(cleanUp));
+  paw = await Paw.create({ store: SQLITE }, (cleanUp) => cleanUps.unshift(cleanUp));
   await run(paw, "secret", "list");
   write(paw.home, "agents/default/SOUL.md", "Be kind.");
   await run(paw, "backup", "good");

@@ -8,6 +8,7 @@ import { ApiError, Telegram } from "../adapters/telegram/double.ts";
 import { BIN, Paw } from "../support/paw.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { needProgram } from "../support/programs.ts";
+import { SQLITE } from "../support/store.ts";
 import { json, serve, until } from "../support/util.ts";
 import { standIns } from "../systemd/stand-ins.ts";
 
@@ -176,7 +177,7 @@ it("reads keys from the vault, and finds open files and a lost key", async () =>
 });
 
 it("tells an older, a newer and a damaged database, and changes none", async () => {
-  const paw = await patient();
+  const paw = await patient({ store: SQLITE });
   await paw.cli("secret", "list");
   const file = join(paw.home, "paw.db");
   const change = (sql) => new BetterSqlite(file).exec(sql).close();

@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { MAX_RESULT_LENGTH } from "../../src/agent/tool-runner.ts";
 import { MASK } from "../../src/kit/secret.ts";
 import { MODEL_KEY } from "../support/model.ts";
+import { everythingStored } from "../support/store.ts";
 import { range, until } from "../support/util.ts";
 import { ANN, BOB, drained, obey, useProbe, watch } from "./rig.ts";
 
@@ -42,7 +43,8 @@ it("keeps a secret from the model, the chat, the log, the events and the databas
     chat: JSON.stringify(telegram.calls),
     log: paw.output,
     events: JSON.stringify(events),
-    database: readdirSync(paw.home)
+    database: everythingStored(paw),
+    files: readdirSync(paw.home)
       .filter((name) => name.startsWith("paw.db"))
       .map((name) => readFileSync(join(paw.home, name), "latin1"))
       .join(),

@@ -1,7 +1,6 @@
 // The daemon built with the probe features, and a model that calls whichever tool a message names.
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import BetterSqlite from "better-sqlite3";
 import { afterAll, beforeAll } from "vitest";
 import { buildDaemon } from "../../scripts/build-daemon.mjs";
 import { packagePath } from "../../src/kit/package.ts";
@@ -9,6 +8,8 @@ import { startTelegram } from "../adapters/telegram/rig.ts";
 import { answer, Model } from "../support/model.ts";
 import { Paw } from "../support/paw.ts";
 import { scratch, until } from "../support/util.ts";
+
+export { sql } from "../support/store.ts";
 
 export const ANN = 1001;
 export const BOB = 1002;
@@ -44,17 +45,6 @@ export function useProbe() {
     const effects = () => (existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : []);
     return { telegram, model, paw, effects };
   };
-}
-
-/** Runs one statement on a daemon's SQLite database. */
-export function sql(paw, text, ...params) {
-  const db = new BetterSqlite(join(paw.home, "paw.db"));
-  try {
-    const statement = db.prepare(text);
-    return statement.reader ? statement.all(...params) : statement.run(...params);
-  } finally {
-    db.close();
-  }
 }
 
 export const drained = (paw) =>

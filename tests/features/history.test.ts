@@ -1,19 +1,10 @@
-import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
 import { ANN, BOB, OWNER, startChat } from "../support/chat.ts";
 import { answer } from "../support/model.ts";
+import { everythingStored } from "../support/store.ts";
 import { range } from "../support/util.ts";
 
 const start = () => startChat({ channel: { allow: [ANN, BOB] } });
-
-function everythingStored(paw) {
-  const db = new Sqlite(join(paw.home, "paw.db"), { readonly: true });
-  const tables = db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
-  const rows = tables.map((table) => db.prepare(`SELECT * FROM ${table}`).all());
-  db.close();
-  return JSON.stringify(rows);
-}
 
 it("lists, renames and resumes one's own conversations, and nobody else's", async () => {
   const { ask, askInGroup, model } = await start();

@@ -1,9 +1,8 @@
-import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { finalMessage } from "../../src/contracts/message.ts";
 import { newId } from "../../src/kit/id.ts";
 import { call, holdBack, MODEL_KEY } from "../support/model.ts";
+import { sql } from "../support/store.ts";
 import { range, until } from "../support/util.ts";
 import { connect, useDaemon } from "./rig.ts";
 
@@ -128,10 +127,8 @@ describe("after a gap", () => {
     const id = client.send({ type: "follow", chat: "elsewhere" });
     await client.hears(id, "history");
     const message = JSON.stringify(finalMessage({ channel: "api", chat: "elsewhere" }, "from another process"));
-    const sql = "INSERT INTO outbox (id, conversation, message, state, queued_at) VALUES (?, ?, ?, 'sent', ?)";
-    const database = new Database(join(daemon.paw.home, "paw.db"));
-    database.prepare(sql).run(newId(), "api:elsewhere", message, Date.now());
-    database.close();
+    const insert = "INSERT INTO outbox (id, conversation, message, state, queued_at) VALUES (?, ?, ?, 'sent', ?)";
+    sql(daemon.paw, insert, newId(), "api:elsewhere", message, Date.now());
     await client.hears(id, "line", ({ line }) => line.text === "from another process");
   });
 

@@ -5,6 +5,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "smol-toml";
 import { onTestFailed, onTestFinished } from "vitest";
+import { freshStore } from "./store.ts";
 import { freePort, scratch, until } from "./util.ts";
 
 export const BIN = join(import.meta.dirname, "../../dist/paw.js");
@@ -18,6 +19,8 @@ export class Paw {
   port = 0;
   url = "";
   daemon;
+  /** The config's `store`, which stays until a config names another. */
+  store;
 
   /** `onEnd` takes the clean-ups, for a daemon that outlives one test. */
   constructor(onEnd = onTestFinished) {
@@ -33,11 +36,12 @@ export class Paw {
     };
   }
 
-  /** `config` is the config file's content, as an object. The server's port and token are filled in. */
+  /** `config` is the config file's content, as an object. The port, token and store are filled in. */
   static async create(config = {}, onEnd = undefined) {
     const paw = new Paw(onEnd);
     paw.port = await freePort();
     paw.url = `http://127.0.0.1:${paw.port}`;
+    paw.store = config.store ?? (await freshStore(paw.onEnd));
     paw.configure(config);
     if (!onEnd) onTestFailed(() => console.error(paw.output));
     return paw;
@@ -50,10 +54,9 @@ export class Paw {
   }
 
   configure(config) {
-    writeFileSync(
-      this.configFile,
-      stringify({ ...config, server: { port: this.port, token: TOKEN, ...config.server } }),
-    );
+    this.store = config.store ?? this.store;
+    const server = { port: this.port, token: TOKEN, ...config.server };
+    writeFileSync(this.configFile, stringify({ ...config, store: this.store, server }));
   }
 
   spawn(args, env = {}) {

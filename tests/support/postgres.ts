@@ -28,14 +28,35 @@ export function usePostgres(folder = bin) {
   return postgres;
 }
 
-class Postgres {
+export const postgresProgram = (name) => join(bin, name);
+
+export async function query(url, sql) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query(sql).finally(() => client.end())).rows;
+}
+
+/** Resolves to the URL of an empty database, beside the one at `server`. */
+export async function createDatabase(server, name) {
+  await query(server, `CREATE DATABASE ${name}`);
+  return new URL(name, server).href;
+}
+
+export class Postgres {
+  query = query;
   port = 0;
   #databases = 0;
   #options;
   #server;
   #remove;
 
-  constructor(readonly bin) {}
+  constructor(folder = bin) {
+    this.bin = folder;
+  }
+
+  get url() {
+    return `postgres://paw@127.0.0.1:${this.port}/postgres`;
+  }
 
   async create() {
     if (!this.bin) throw new Error("PostgreSQL is not installed: initdb is neither in /usr/lib/postgresql nor on PATH");
@@ -78,20 +99,7 @@ class Postgres {
     this.#remove?.();
   }
 
-  /** Resolves to the URL of an empty database. */
-  async database() {
-    const name = `test${++this.#databases}`;
-    await this.query(this.#url("postgres"), `CREATE DATABASE ${name}`);
-    return this.#url(name);
-  }
-
-  async query(url, sql) {
-    const client = new pg.Client(url);
-    await client.connect();
-    return (await client.query(sql).finally(() => client.end())).rows;
-  }
-
-  #url(database) {
-    return `postgres://paw@127.0.0.1:${this.port}/${database}`;
+  database() {
+    return createDatabase(this.url, `test${++this.#databases}`);
   }
 }

@@ -1,5 +1,3 @@
-import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, it, onTestFinished } from "vitest";
 import { createWebhook } from "../../../adapters/webhook/adapter.ts";
 import { finalMessage } from "../../../src/contracts/message.ts";
@@ -8,6 +6,7 @@ import { Secret } from "../../../src/kit/secret.ts";
 import { deferred } from "../../../src/kit/time.ts";
 import { answer, Model } from "../../support/model.ts";
 import { Paw, TOKEN } from "../../support/paw.ts";
+import { withBrokenInbox } from "../../support/store.ts";
 import { never, serve, until } from "../../support/util.ts";
 
 const HOOK_TOKEN = "canary-webhook-token";
@@ -101,11 +100,9 @@ it("answers after a kill that follows the 202, with one key on every attempt, an
 
 it("answers 5xx while the store cannot be written, and takes the retry", async () => {
   const { model, paw, post, ask } = await start();
-  const database = new Sqlite(join(paw.home, "paw.db"));
-  onTestFinished(() => database.close());
-  database.exec("CREATE TRIGGER broken BEFORE INSERT ON inbox BEGIN SELECT RAISE(ABORT, 'broken'); END");
-  expect((await post({ chat: "c", text: "Q1", key: "k" })).status).toBeGreaterThanOrEqual(500);
-  database.exec("DROP TRIGGER broken");
+  await withBrokenInbox(paw, async () => {
+    expect((await post({ chat: "c", text: "Q1", key: "k" })).status).toBeGreaterThanOrEqual(500);
+  });
   expect((await ask({ text: "Q1", key: "k" })).reply).toBe("A1.");
   expect(model.requests).toHaveLength(1);
 });

@@ -1,9 +1,8 @@
-import { join } from "node:path";
-import Database from "better-sqlite3";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { Model } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
 import { startProxy } from "../../support/proxy.ts";
+import { withBrokenInbox } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 import { LOSE_ANSWER } from "../rest-double.ts";
 import { graphError, WhatsApp, WINDOW_CLOSED } from "./double.ts";
@@ -60,11 +59,9 @@ it("answers a message though killed on the 200", async () => {
 
 it("answers 5xx while it cannot store, and takes the repeat", async () => {
   const { whatsapp, paw, question, answered } = await start();
-  const db = new Database(join(paw.home, "paw.db"));
-  onTestFinished(() => void db.close());
-  db.exec("CREATE TRIGGER broken BEFORE INSERT ON inbox BEGIN SELECT RAISE(ABORT, 'broken'); END");
-  expect((await whatsapp.post(question)).status).toBeGreaterThanOrEqual(500);
-  db.exec("DROP TRIGGER broken");
+  await withBrokenInbox(paw, async () => {
+    expect((await whatsapp.post(question)).status).toBeGreaterThanOrEqual(500);
+  });
   expect((await whatsapp.post(question)).status).toBe(200);
   await answered("A1.");
 });

@@ -1,7 +1,5 @@
-// An agent's permission requests, through the built daemon's policy and approvals.
-import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, it } from "vitest";
+import { sql } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 import { askAndDecide, pendingApprovals, post } from "../outside/support.ts";
 import { startWithDouble } from "./rig.ts";
@@ -36,9 +34,7 @@ it("withdraws a request on /stop, and refuses one that expires", async () => {
 
   await post(paw, "ask");
   await until("the request", async () => (await pendingApprovals(paw)).length > 0);
-  const database = new Database(join(paw.home, "paw.db"));
-  database.exec("UPDATE waits SET expires_at = 1");
-  database.close();
+  sql(paw, "UPDATE waits SET expires_at = 1");
   await agent.noted("permission", 2);
   expect(answers(agent)).toEqual(["cancelled", "id-reject_once"]);
 });

@@ -1,16 +1,14 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import Sqlite from "better-sqlite3";
 import jsQR from "jsqr";
 import { describe, expect, it } from "vitest";
 import { WebSocket } from "ws";
 import { DAY, HOUR } from "../../../src/kit/time.ts";
 import { Paw, TOKEN } from "../../support/paw.ts";
 import { noPostgres, usePostgres } from "../../support/postgres.ts";
-import { range, until } from "../../support/util.ts";
+import { everythingStored, sql } from "../../support/store.ts";
+import { filesHolding, range, until } from "../../support/util.ts";
 import { as, invite, listed, paired, signIn, statusWith } from "./rig.ts";
 
 const IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 Safari/604.1";
@@ -18,10 +16,7 @@ const PUBLIC = { server: { public_url: "https://paw.example" } };
 
 const statuses = (answers) => answers.map(({ status }) => status).sort();
 
-function age(paw, table, column, ms) {
-  const database = new Sqlite(join(paw.home, "paw.db"));
-  database.exec(`UPDATE ${table} SET ${column} = ${column} - ${ms}`).close();
-}
+const age = (paw, table, column, ms) => sql(paw, `UPDATE ${table} SET ${column} = ${column} - ${ms}`);
 
 /** Reads the half blocks that a terminal shows, as a camera would. */
 function scan(printed) {
@@ -44,9 +39,12 @@ it("pairs from a QR code printed while paw was stopped, and keeps neither code n
   expect(await statusWith(paw, token)).toBe(200);
   expect(await statusWith(paw, code)).toBe(401);
   expect((await paw.cli("device", "list")).stdout).toMatch(new RegExp(`${id} +just now +just now +Work`));
-  const stored = ["paw.db", "paw.db-wal"].map((file) => readFileSync(join(paw.home, file), "latin1")).join();
+  const stored = everythingStored(paw);
   expect(stored).toContain(id);
-  for (const secret of [token, code, code.replaceAll("-", "")]) expect(stored).not.toContain(secret);
+  for (const secret of [token, code, code.replaceAll("-", "")]) {
+    expect(stored).not.toContain(secret);
+    expect(filesHolding(paw.home, secret)).toEqual([]);
+  }
 
   expect((await paw.cli("device", "revoke", id)).stdout).toContain("is signed out");
   expect(await statusWith(paw, token)).toBe(401);

@@ -1,19 +1,12 @@
-import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, it } from "vitest";
 import { outputOf } from "../../../src/features/integrations/widgets.ts";
+import { sql } from "../../support/store.ts";
 import { never, range, until } from "../../support/util.ts";
 import { createDesk, storage, widget } from "./rig.ts";
 
 const read = (id) => ["skill_read", { id }];
 const store = (verb, more = {}, namespace = "crm") => [`skill_store_${verb}`, { namespace, table: "notes", ...more }];
 const show = (skill_id, text) => ["skill_output", { skill_id, widget_type: "status", data: { text } }];
-
-function sql(paw, text) {
-  const database = new Database(join(paw.home, "paw.db"));
-  database.exec(text);
-  database.close();
-}
 
 it("keeps each skill's records from every other, even under one namespace, within a quota", async () => {
   const desk = await createDesk({ agent: { skills: ["crm", "twin", "solo"] } });

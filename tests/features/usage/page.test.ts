@@ -1,6 +1,5 @@
-import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
+import { sql } from "../../support/store.ts";
 import { range, until } from "../../support/util.ts";
 import { accessibilityFaults, button, goTo, PHONE, shows, useChromium } from "../../web/browser.ts";
 import { ANN, GUEST, start } from "./rig.ts";
@@ -17,12 +16,17 @@ async function openUsage(paw, options = {}) {
 
 /** The day `n` days ago used n × 100,000 tokens, which cost a cent each time. */
 function addPastDays(paw) {
-  const db = new Sqlite(join(paw.home, "paw.db"));
-  const insert = db.prepare("INSERT INTO usage_calls VALUES (?, 't', 'research', ?, 'member', ?, ?, 0, 0, 0, 0.01, 0)");
+  const insert = "INSERT INTO usage_calls VALUES (?, 't', 'research', ?, 'member', ?, ?, 0, 0, 0, 0.01, 0)";
   for (const n of range(21).slice(1)) {
-    insert.run(Date.now() - n * 86_400_000, `nostr:${"ab".repeat(32)}`, "openrouter/some-lab/<b>large</b>", n * 1e5);
+    sql(
+      paw,
+      insert,
+      Date.now() - n * 86_400_000,
+      `nostr:${"ab".repeat(32)}`,
+      "openrouter/some-lab/<b>large</b>",
+      n * 1e5,
+    );
   }
-  db.close();
 }
 
 it("says what will show before any call, and how to set a limit", async () => {

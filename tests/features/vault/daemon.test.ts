@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, it, onTestFinished } from "vitest";
 import { ANN, OWNER, startChat } from "../../support/chat.ts";
 import { MODEL_KEY, Model } from "../../support/model.ts";
 import { BIN, Paw } from "../../support/paw.ts";
+import { everythingStored, sql } from "../../support/store.ts";
 import { filesHolding, json, scratch, serve, until } from "../../support/util.ts";
 
 const VALUE = "canary-7d1c0a52-93be-4f0e-8a61";
@@ -48,13 +48,12 @@ it("uses a secret the moment it is set, for an owner only, and lets it reach no 
   const served = await (await paw.http("/api/v1/secrets")).text();
   expect([served, paw.output, ...model.requests.map(({ raw }) => raw)].join()).not.toContain(VALUE);
   expect(filesHolding(paw.folder, VALUE)).toEqual([]);
+  expect(everythingStored(paw)).not.toContain(VALUE);
 
   expect((await paw.cli("secret", "remove", "API")).code).toBe(0);
   await ask(OWNER, "call it again");
   expect(received.at(-1)).toBe("Bearer {API}");
-  const db = new Sqlite(join(paw.home, "paw.db"));
-  onTestFinished(() => db.close());
-  expect(db.prepare("SELECT action, actor FROM audit WHERE kind = 'secret' ORDER BY at").raw().all()).toEqual([
+  expect(sql(paw, "SELECT action, actor FROM audit WHERE kind = 'secret' ORDER BY at").map(Object.values)).toEqual([
     ["stored", "cli"],
     ["used", `telegram:${OWNER}`],
     ["removed", "cli"],
