@@ -7,7 +7,7 @@ import type { Registry } from "../contracts/registry.ts";
 import type { Tx } from "../contracts/store.ts";
 import type { Turn } from "../contracts/turn.ts";
 import { type Queued, queued, unfinishedErrands } from "../store/inbox.ts";
-import { TURNS } from "../store/lanes.ts";
+import { holdLane, TURNS } from "../store/lanes.ts";
 import { appendEntry, loadEntries } from "../store/transcript.ts";
 import { dropWaits } from "../store/waits.ts";
 import { userEntry } from "./history.ts";
@@ -22,17 +22,31 @@ export function turnStopper(config: Config, bus: MessageBus, registry: Registry)
     });
 
   return async (tx, conversation, may) => {
-    const current = await queued(tx, conversation, "first");
-    const handedOn = (await unfinishedErrands(tx)).filter(({ errand }) =>
-      errand?.mandate.conversations.includes(conversation),
-    );
-    const running = current ? [current, ...handedOn] : handedOn;
+    const running = await holdRunning(tx, conversation);
     const permitted = running.filter(({ caller }) => may(caller));
     let stopped = false;
     for (const item of permitted) stopped = (await stop(tx, item)) || stopped;
     if (stopped) return "stopped";
     return permitted.length < running.length ? "refused" : "idle";
   };
+}
+
+/** A conversation's current turn and the errands that came through it, with their lanes held so that none adds more. */
+async function holdRunning(tx: Tx, conversation: string): Promise<Queued[]> {
+  const held = new Set<string>();
+  let handedOn: Queued[] = [];
+  for (let lanes = [conversation]; lanes.length > 0; ) {
+    for (const id of lanes) {
+      await holdLane(tx, { kind: TURNS, id });
+      held.add(id);
+    }
+    handedOn = (await unfinishedErrands(tx)).filter(({ errand }) =>
+      errand?.mandate.conversations.includes(conversation),
+    );
+    lanes = handedOn.map((item) => item.conversation).filter((id) => !held.has(id));
+  }
+  const current = await queued(tx, conversation, "first");
+  return current ? [current, ...handedOn] : handedOn;
 }
 
 /** Later turns should know what was asked, and that it is no longer wanted. */

@@ -13,7 +13,7 @@ export interface Reader {
 }
 
 /**
- * An open transaction. Other writers wait for it, so its function awaits only these methods: never the network, a
+ * An open transaction. Other writers may wait for it, so its function awaits only these methods: never the network, a
  * timer or the `Store` itself. It may run again after a deadlock, so outside effects belong in `afterCommit`.
  */
 export interface Tx extends Reader {
@@ -53,6 +53,14 @@ export interface Files {
   save(tx: Tx, bytes: Uint8Array): Promise<string>;
   /** Resolves to `undefined` once the file has been pruned. */
   read(ref: string): Promise<Uint8Array | undefined>;
+}
+
+/**
+ * Call it before reading what a write depends on, such as a count under a limit. SQLite has one writer at a time, but
+ * on PostgreSQL only the transactions that hold the same name wait for each other.
+ */
+export async function holdLock(tx: Tx, name: string): Promise<void> {
+  if (tx.dialect === "postgres") await tx.get("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", name);
 }
 
 /** Whether any of these tables has a row. */

@@ -125,6 +125,11 @@ export class Lanes {
   }
 }
 
+/** Waits for a write that the lane's worker has begun, and keeps its next one waiting until `tx` ends. */
+export async function holdLane(tx: Tx, { kind, id }: Lane): Promise<void> {
+  await tx.run("UPDATE lanes SET done = done WHERE kind = ? AND id = ?", kind, id);
+}
+
 export interface LaneState {
   backlog: number;
   due_at: number;

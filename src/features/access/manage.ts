@@ -2,7 +2,7 @@
 import type { CliContext } from "../../contracts/feature.ts";
 import { finalMessage } from "../../contracts/message.ts";
 import { suggestion } from "../../contracts/settings.ts";
-import type { Tx } from "../../contracts/store.ts";
+import { holdLock, type Tx } from "../../contracts/store.ts";
 import { record } from "../audit/api.ts";
 import type { AccessList, Person } from "./api.ts";
 import { ownerCode } from "./owner-code.ts";
@@ -58,6 +58,7 @@ export async function changeAccess(desk: Desk, change: Change, user: string, act
     );
   }
   return store.write(async (tx) => {
+    await holdLock(tx, `access ${user}`);
     const before = (await findPerson(tx, user))?.status ?? "stranger";
     const result = await apply(desk, tx, change, user);
     const after = (await findPerson(tx, user))?.status ?? "stranger";

@@ -34,6 +34,7 @@ export const findPerson = (reader: Reader, user: string): Promise<PersonRow | un
 export const allPeople = (reader: Reader): Promise<PersonRow[]> =>
   reader.all("SELECT * FROM people ORDER BY changed_at DESC");
 
+/** A request never replaces a decision, which may have been made since the gate looked. */
 export async function savePerson(
   tx: Tx,
   user: string,
@@ -44,7 +45,8 @@ export async function savePerson(
     `INSERT INTO people (id, name, status, private_chat, changed_at) VALUES (?, ?, ?, ?, ?)
      ON CONFLICT (id) DO UPDATE SET status = excluded.status, changed_at = excluded.changed_at,
        name = CASE WHEN excluded.name = '' THEN people.name ELSE excluded.name END,
-       private_chat = COALESCE(excluded.private_chat, people.private_chat)`,
+       private_chat = COALESCE(excluded.private_chat, people.private_chat)
+     WHERE excluded.status <> 'pending' OR people.status = 'pending'`,
     user,
     seen.name ?? "",
     status,

@@ -1,5 +1,5 @@
 import { suggestion } from "../../contracts/settings.ts";
-import type { Reader, Tx } from "../../contracts/store.ts";
+import { holdLock, type Reader, type Tx } from "../../contracts/store.ts";
 import { mandateOf, type ToolContext, type ToolResult } from "../../contracts/tool.ts";
 import { randomCode } from "../../kit/secret.ts";
 import { oneLine, plural, storable } from "../../kit/text.ts";
@@ -38,6 +38,7 @@ export async function delegate(host: DelegationHost, request: Request, context: 
   // A sub-agent's turn is its whole life, so it could never take up a later report.
   const background = request.background && depthOf(turn) === 0;
   const start = async (tx: Tx): Promise<void> => {
+    await holdLock(tx, `sub-agents ${root}`);
     await checkRoom(tx, root, limits.sub_agents);
     await saveChild(tx, { id, root, agent, task: title, mandate }, turn);
     const model = agent === turn.agent ? turn.preferences.model : undefined;

@@ -2,7 +2,7 @@
 import { conversationOf, type Report } from "../../contracts/errand.ts";
 import { HttpError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
-import type { Tx } from "../../contracts/store.ts";
+import { holdLock, type Tx } from "../../contracts/store.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { newId } from "../../kit/id.ts";
 import { storable } from "../../kit/text.ts";
@@ -40,6 +40,7 @@ export class Runs {
   constructor(private readonly host: Host) {}
 
   async start(tx: Tx, given: Commission): Promise<string> {
+    await holdLock(tx, "flow runs");
     const going = await tx.all("SELECT id FROM flow_runs WHERE state = 'running'");
     if (going.length >= LIMITS.runs) throw new HttpError(429, `${LIMITS.runs} flows are running. Wait, or stop one.`);
     const commission = { ...given, input: { ...given.input, text: this.host.redact(storable(given.input.text)) } };

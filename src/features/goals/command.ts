@@ -3,7 +3,7 @@ import type { Tx } from "../../contracts/store.ts";
 import { mandateOf } from "../../contracts/tool.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { queueGoalTurn } from "./pursue.ts";
-import { deleteGoal, findGoal, type Goal, halt, saveGoal } from "./records.ts";
+import { deleteGoal, findGoal, type Goal, halt, lockGoal, saveGoal } from "./records.ts";
 import type { GoalHost } from "./settings.ts";
 import { allowance, NO_GOAL, quoted, standing, status } from "./wording.ts";
 
@@ -46,6 +46,7 @@ export const goalCommand = (host: GoalHost): ChatCommand => ({
   description: "Keep working on a goal; or pause, resume or drop it",
   role: "owner",
   async atIntake({ argument, turn }, tx) {
+    await lockGoal(tx, turn.conversation);
     const goal = await findGoal(tx, turn.conversation);
     const [, verb] = VERBS.find(([words]) => words.includes(argument.toLowerCase())) ?? [];
     if (verb) return goal ? verb(host, tx, goal, turn) : NO_GOAL;

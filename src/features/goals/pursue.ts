@@ -4,7 +4,7 @@ import { finalMessage } from "../../contracts/message.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { plural } from "../../kit/text.ts";
 import { renewMandate } from "../access/api.ts";
-import { countTurn, type Goal, goalOf, halt } from "./records.ts";
+import { countTurn, type Goal, goalOf, halt, lockGoal } from "./records.ts";
 import { FEATURE, type GoalHost } from "./settings.ts";
 import { overspent } from "./watch.ts";
 import { order, standing } from "./wording.ts";
@@ -26,6 +26,7 @@ export async function queueGoalTurn(
 
 export async function goalTurnEnded(host: GoalHost, tx: Tx, report: Report): Promise<void> {
   const { errand, tainted } = report;
+  await lockGoal(tx, errand.ref);
   const goal = await goalOf(tx, errand.ref, report.turn);
   if (!goal) return;
   const say = (text: string): Promise<void> => host.send(tx, finalMessage(errand.mandate.from, text));

@@ -1,5 +1,5 @@
 import type { Erasure } from "../../contracts/feature.ts";
-import type { Reader, Tx } from "../../contracts/store.ts";
+import { holdLock, type Reader, type Tx } from "../../contracts/store.ts";
 import type { Turn } from "../../contracts/turn.ts";
 
 export const migrations = [
@@ -35,6 +35,9 @@ export interface Goal {
   tokens: number;
   usd: number;
 }
+
+/** The command and the end of a turn both act on the goal that they have read. */
+export const lockGoal = (tx: Tx, conversation: string): Promise<void> => holdLock(tx, `goal ${conversation}`);
 
 export const findGoal = (reader: Reader, conversation: string): Promise<Goal | undefined> =>
   reader.get("SELECT * FROM goals WHERE conversation = ?", conversation);

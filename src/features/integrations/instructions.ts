@@ -1,5 +1,5 @@
 // A skill's instructions as a model gets them. The owner's edits are kept apart from the files, whose hash stays good.
-import type { Reader, Store } from "../../contracts/store.ts";
+import { holdLock, type Reader, type Store } from "../../contracts/store.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { storable } from "../../kit/text.ts";
 import { record } from "../audit/api.ts";
@@ -18,6 +18,7 @@ export async function editOf(reader: Reader, id: string): Promise<string | undef
 /** Null brings back the skill's own. */
 export function setInstructions(store: Store, id: string, text: string | null, by: Actor): Promise<void> {
   return store.write(async (tx) => {
+    await holdLock(tx, `instructions ${id}`);
     await tx.run("DELETE FROM skill_edits WHERE skill = ?", id);
     if (text !== null) await tx.run("INSERT INTO skill_edits (skill, instructions) VALUES (?, ?)", id, storable(text));
     await record(tx, { kind: "skill", action: text === null ? "restored" : "edited", subject: id, ...by });

@@ -1,7 +1,7 @@
 // An extension's records.
 import { isDeepStrictEqual } from "node:util";
 import type { Host } from "../../contracts/host.ts";
-import type { Reader } from "../../contracts/store.ts";
+import { holdLock, type Reader } from "../../contracts/store.ts";
 import { mandateOf, type ToolContext, type ToolOutput, type ToolResult } from "../../contracts/tool.ts";
 import { isRecord, parseJson } from "../../kit/parse.ts";
 import { clip } from "../../kit/text.ts";
@@ -55,6 +55,7 @@ export function set(host: Host, skill: Skill, { table, id, data }: SetInput, { t
   return {
     text: `Stored ${id} in ${table}.`,
     async commit(tx) {
+      await holdLock(tx, `records ${skill.id}`);
       await tx.run(
         `INSERT INTO skill_records (skill, collection, id, data, bytes, tainted, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (skill, collection, id) DO UPDATE

@@ -2,7 +2,7 @@
 import type { Act, ChatCommand } from "../../contracts/command.ts";
 import type { Host } from "../../contracts/host.ts";
 import { finalMessage } from "../../contracts/message.ts";
-import type { Tx } from "../../contracts/store.ts";
+import { holdLock, type Tx } from "../../contracts/store.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { newId } from "../../kit/id.ts";
 import { RateLimit } from "../../kit/rate.ts";
@@ -16,6 +16,8 @@ const CODE_LENGTH = 10;
 const VALID_MS = 10 * MINUTE;
 const MAX_TRIES = 5;
 const MAX_ACCOUNTS = 8;
+/** One for all, since a link rewrites the rows of two people. */
+const LOCK = "memory links";
 
 type Sender = Pick<Host, "send">;
 
@@ -64,6 +66,7 @@ function takeCode(tx: Tx, typed: string): Promise<{ account: string; address: st
 
 async function accept(host: Sender, tx: Tx, turn: Turn, typed: string): Promise<string> {
   const { id: user } = turn.caller;
+  await holdLock(tx, LOCK);
   const offered = await takeCode(tx, typed);
   if (!offered) return "That code is wrong, used or expired. Send /link from your other account for a new one.";
   const { account, address } = offered;
@@ -91,6 +94,7 @@ const leave: Act = async ({ turn }, tx) => {
 };
 
 export async function unlink(tx: Tx, account: string): Promise<void> {
+  await holdLock(tx, LOCK);
   const others = await linkedTo(tx, account);
   for (const each of others.length === 1 ? [account, ...others] : [account]) {
     await tx.run("DELETE FROM memory_links WHERE account = ?", each);

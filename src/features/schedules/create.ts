@@ -1,10 +1,10 @@
 import type { Mandate } from "../../contracts/errand.ts";
-import type { Reader } from "../../contracts/store.ts";
+import { holdLock, type Reader, type Tx } from "../../contracts/store.ts";
 import { randomCode } from "../../kit/secret.ts";
 import { DAY, isTimezone, MINUTE } from "../../kit/time.ts";
 import { Zone } from "../../kit/zone.ts";
 import type { SchedulesConfig } from "./settings.ts";
-import { count, type Schedule } from "./table.ts";
+import { count, insert, type Schedule } from "./table.ts";
 import { readTiming, shortestGap, timesAfter, type When, writeDuration } from "./timing.ts";
 import { type Action, ScheduleError } from "./types.ts";
 
@@ -60,6 +60,12 @@ export function draft({ limits }: SchedulesConfig, plan: Plan): Schedule {
     token: null,
     created_at: now,
   };
+}
+
+export async function insertIfRoom(tx: Tx, config: SchedulesConfig, schedule: Schedule): Promise<void> {
+  await holdLock(tx, `schedules ${schedule.mandate.caller.id}`);
+  await checkRoom(tx, config, schedule);
+  await insert(tx, schedule);
 }
 
 /** Throws unless its maker may have one more. */

@@ -7,11 +7,11 @@ import { oneLine } from "../../kit/text.ts";
 import { Zone } from "../../kit/zone.ts";
 import { applyChange, changed, cleanId, noSuchSchedule } from "./change.ts";
 import { announce } from "./conclude.ts";
-import { checkRoom, draft, readZone } from "./create.ts";
+import { checkRoom, draft, insertIfRoom, readZone } from "./create.ts";
 import { runsAbove } from "./lineage.ts";
 import type { OwnRequest } from "./requests.ts";
 import type { SchedulesHost } from "./settings.ts";
-import { insert, newestRuns, select } from "./table.ts";
+import { newestRuns, select } from "./table.ts";
 import { type Change, ScheduleError, summaryOf } from "./types.ts";
 import { describe, timeNow, viewOf, viewsOf } from "./view.ts";
 
@@ -38,8 +38,7 @@ export async function add(host: SchedulesHost, request: OwnRequest, { turn, past
     });
     await checkRoom(store, config, schedule);
     const commit = async (tx: Tx): Promise<void> => {
-      await checkRoom(tx, config, schedule);
-      await insert(tx, schedule);
+      await insertIfRoom(tx, config, schedule);
       announce(host, tx);
     };
     return { text: `${describe(viewOf(schedule))} ${timeNow(zone)}`, commit };

@@ -6,10 +6,10 @@ import { describeIssues } from "../../kit/parse.ts";
 import { matchesGlob, oneLine } from "../../kit/text.ts";
 import { API_OWNER, ownerChats } from "../access/api.ts";
 import { applyChange, cleanId, noSuchSchedule } from "./change.ts";
-import { checkRoom, draft, readZone } from "./create.ts";
+import { draft, insertIfRoom, readZone } from "./create.ts";
 import { type OwnerRequest, ownerRequest } from "./requests.ts";
 import { MAX_FIELD_LENGTH, MAX_PROMPT_LENGTH, type SchedulesHost } from "./settings.ts";
-import { count, insert, newestRuns, type Schedule, select } from "./table.ts";
+import { count, newestRuns, type Schedule, select } from "./table.ts";
 import {
   type Action,
   BODY,
@@ -52,8 +52,7 @@ export async function add(context: Context, asked: unknown): Promise<Changed> {
   const { config, store } = context;
   const schedule = await drafted(context, asked);
   return store.write(async (tx) => {
-    await checkRoom(tx, config, schedule);
-    await insert(tx, schedule);
+    await insertIfRoom(tx, config, schedule);
     if (ownerRequest.parse(asked).webhook) return applyChange(tx, context, schedule.id, "webhook");
     const view = viewOf(schedule);
     return { result: describe(view), schedule: view };

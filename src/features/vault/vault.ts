@@ -1,5 +1,5 @@
 import type { Storage } from "../../contracts/feature.ts";
-import type { Reader, Tx } from "../../contracts/store.ts";
+import { holdLock, type Reader, type Tx } from "../../contracts/store.ts";
 import { parseSite, siteText } from "../../kit/site.ts";
 import { record } from "../audit/api.ts";
 import { VaultInputError, VaultKeyError } from "./errors.ts";
@@ -78,6 +78,7 @@ export class Vault {
     const value = checkedValue(secret.value);
     if (!findKey(this.place) && (await this.list()).length === 0) createKeyFile(this.place.home);
     return this.place.store.write(async (tx) => {
+      await holdLock(tx, "vault");
       const rows = await rowsOf(tx);
       const replaces = rows.some((row) => row.name === name);
       if (!replaces && rows.length >= MAX_SECRETS) {
