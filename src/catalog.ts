@@ -55,6 +55,7 @@ import { systemd } from "./features/systemd/index.ts";
 import { tailscale } from "./features/tailscale/index.ts";
 import { talk } from "./features/talk/index.ts";
 import { tasks } from "./features/tasks/index.ts";
+import { trading } from "./features/trading/index.ts";
 import { usage } from "./features/usage/index.ts";
 import { vault } from "./features/vault/index.ts";
 import { voice } from "./features/voice/index.ts";
@@ -109,6 +110,7 @@ export const catalog: Catalog = {
     goals,
     tasks,
     projects,
+    trading,
     // These two read a message last, when all its parts are there.
     injection,
     guardian,

@@ -66,6 +66,14 @@ export const pages: [Page, ...Page[]] = [
     feature: "flows",
     load: () => import("../features/flows/page.tsx"),
   },
+  {
+    title: "Trading",
+    group: "Work",
+    about: "Positions, balances and orders",
+    icon: "M3 17l6-6 4 4 8-8M15 7h6v6",
+    feature: "trading",
+    load: () => import("../features/trading/page.tsx"),
+  },
 
   {
     title: "Agents",

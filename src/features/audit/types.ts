@@ -11,6 +11,7 @@ export const KINDS = [
   "delivery",
   "injection",
   "guardian",
+  "trade",
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
