@@ -24,11 +24,13 @@ import { api } from "./features/api/index.ts";
 import { approvals } from "./features/approvals/index.ts";
 import { attachments } from "./features/attachments/index.ts";
 import { audit } from "./features/audit/index.ts";
+import { canvas } from "./features/canvas/index.ts";
 import { commands } from "./features/commands/index.ts";
 import { conversations } from "./features/conversations/index.ts";
 import { dashboard } from "./features/dashboard/index.ts";
 import { delegation } from "./features/delegation/index.ts";
 import { devices } from "./features/devices/index.ts";
+import { documents } from "./features/documents/index.ts";
 import { exec } from "./features/exec/index.ts";
 import { files } from "./features/files/index.ts";
 import { flood } from "./features/flood/index.ts";
@@ -111,6 +113,8 @@ export const catalog: Catalog = {
     tasks,
     projects,
     trading,
+    documents,
+    canvas,
     // These two read a message last, when all its parts are there.
     injection,
     guardian,

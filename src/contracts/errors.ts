@@ -73,5 +73,15 @@ export class StoreUnavailableError extends Error {}
 /** A guard refused a model call, or a feature refused to `read` a message or `commit` a call. It says why, to the asker. */
 export class DeniedError extends Error {}
 
+/** A change that tools and routes both offer was refused. It fails a tool's `commit`, or ends a request with `status`. */
+export class RefusedError extends DeniedError {
+  constructor(
+    message: string,
+    readonly status: 400 | 404 | 409 = 400,
+  ) {
+    super(message);
+  }
+}
+
 /** What was to be changed is no longer as the caller last saw it. */
 export class ConflictError extends CommandError {}

@@ -1,6 +1,8 @@
 // What a widget shows. It is all text and numbers: whoever wrote it chooses no markup, style or address.
 export type Cell = string | number | boolean | null;
-export type FieldType = "text" | "number" | "badge" | "datetime" | "percentage" | "currency";
+export const FIELD_TYPES = ["text", "number", "badge", "datetime", "percentage", "currency"] as const;
+export type FieldType = (typeof FIELD_TYPES)[number];
+export const WIDGET_TYPES = ["status", "metric", "table", "log", "kv"] as const;
 
 export interface WidgetData {
   status: { icon?: string; text: string; badge?: string };

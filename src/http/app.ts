@@ -2,7 +2,7 @@ import type { IncomingMessage, RequestListener } from "node:http";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { HookCall } from "../contracts/adapter.ts";
-import { HttpError, StoreUnavailableError } from "../contracts/errors.ts";
+import { HttpError, RefusedError, StoreUnavailableError } from "../contracts/errors.ts";
 import { bearerToken, type HttpRoute } from "../contracts/http.ts";
 import type { Log } from "../contracts/log.ts";
 import { errorMessage } from "../kit/errors.ts";
@@ -118,7 +118,7 @@ async function readBody(incoming: IncomingMessage): Promise<Uint8Array<ArrayBuff
 }
 
 export function errorResponse({ redact, log }: AppOptions, error: unknown): Response {
-  if (error instanceof HttpError) {
+  if (error instanceof HttpError || error instanceof RefusedError) {
     const headers: HeadersInit = error.status === 401 ? { "www-authenticate": "Bearer" } : {};
     return Response.json({ error: redact(error.message) }, { status: error.status, headers });
   }

@@ -74,6 +74,22 @@ export const pages: [Page, ...Page[]] = [
     feature: "trading",
     load: () => import("../features/trading/page.tsx"),
   },
+  {
+    title: "Documents",
+    group: "Work",
+    about: "Markdown that you and your agents write",
+    icon: "M6 3h8l4 4v14H6zM14 3v4h4M9 12h6M9 16h6",
+    feature: "documents",
+    load: () => import("../features/documents/page.tsx"),
+  },
+  {
+    title: "Canvas",
+    group: "Work",
+    about: "Notes, charts and checklists on one board",
+    icon: "M3 4h8v7H3zM13 13h8v7h-8zM11 7.5h6V13M3 15h6v5H3z",
+    feature: "canvas",
+    load: () => import("../features/canvas/page.tsx"),
+  },
 
   {
     title: "Agents",

@@ -21,7 +21,7 @@ function needs({ risk, beyondWorkspace }: ToolAction): { level: Level; reason: s
   if (risk !== "write") return { level: "ask", reason: "" };
   return beyondWorkspace
     ? { level: "auto-edit", reason: "It changes a file outside the workspace." }
-    : { level: "workspace-write", reason: "It changes a file." };
+    : { level: "workspace-write", reason: "It changes a file or other saved work." };
 }
 
 /** Holds a risky call until an owner decides on it, in a chat or on the dashboard. */

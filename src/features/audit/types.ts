@@ -9,6 +9,8 @@ export const KINDS = [
   "privacy",
   "conversation",
   "delivery",
+  "document",
+  "canvas",
   "injection",
   "guardian",
   "trade",

@@ -3,12 +3,13 @@ import { basename, extname, join } from "node:path";
 import type { Host } from "../../contracts/host.ts";
 import { finalMessage } from "../../contracts/message.ts";
 import { type Effects, type ToolContext, type ToolResult, wantsBareData } from "../../contracts/tool.ts";
+import { page } from "../../kit/passage.ts";
 import { isInside } from "../../kit/paths.ts";
 import { escapeMarkdown, oneLine, plural } from "../../kit/text.ts";
 import { atEntry, entriesOf, inFolder, MIB, makeFolder, readEntry, reasonFor } from "./folder.ts";
 import { Keeper } from "./keeper.ts";
 import { Reach } from "./reach.ts";
-import { edit, page, textOf } from "./text.ts";
+import { edit, textOf } from "./text.ts";
 import { MAX_FILE_BYTES, NOTHING } from "./version.ts";
 
 const MAX_LISTED = 500;

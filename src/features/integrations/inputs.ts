@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { parseJson } from "../../kit/parse.ts";
+import { WIDGET_TYPES } from "../../contracts/widget.ts";
+import { DATA_SHAPES, jsonObject } from "../../contracts/widget-input.ts";
 import { storable } from "../../kit/text.ts";
-import { WIDGET_TYPES } from "../skills/api.ts";
 
 /** An approval request shows a call whole, and an owner has to be able to read it. */
 const MAX_COMMAND_LENGTH = 3000;
@@ -12,11 +12,6 @@ const name = z
   .min(1)
   .max(200)
   .refine((text) => storable(text) === text, "must be plain text");
-/** Models often write JSON as a string. */
-const object = z.preprocess(
-  (value) => (typeof value === "string" ? parseJson(value) : value),
-  z.record(z.string(), z.unknown()),
-);
 
 export const runInput = z.object({
   skill_id: name,
@@ -33,18 +28,16 @@ export const outputInput = z.object({
   skill_id: name,
   widget_type: z.enum(WIDGET_TYPES),
   title: name.optional(),
-  data: object.describe(
-    "status {icon,text,badge}; metric {value,unit,change,trend}; table {columns[],rows[][]}; log {entries[{time,text,level}]}; kv {pairs[{key,value,type}]}",
-  ),
+  data: jsonObject.describe(DATA_SHAPES),
 });
 
 export const tableInput = z.object({ namespace: name, table: name });
 export const recordInput = tableInput.extend({
   id: z.preprocess((id) => (typeof id === "number" ? String(id) : id), name),
 });
-export const setInput = recordInput.extend({ data: object });
+export const setInput = recordInput.extend({ data: jsonObject });
 export const queryInput = tableInput.extend({
-  filter: object.optional().describe("Fields that must equal these values"),
+  filter: jsonObject.optional().describe("Fields that must equal these values"),
   offset: z.int().min(0).optional(),
 });
 

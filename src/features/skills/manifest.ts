@@ -1,12 +1,13 @@
 // Reads pawz-skill.toml.
 import * as z from "zod";
 import { nearest } from "../../contracts/settings.ts";
+import { FIELD_TYPES, WIDGET_TYPES } from "../../contracts/widget.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { isRecord } from "../../kit/parse.ts";
 import { oneLine } from "../../kit/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../kit/time.ts";
 import { keyName, lineOf, type Path, parseToml } from "../../kit/toml.ts";
-import { CATEGORIES, FIELD_TYPES, isId, type Manifest, SkillError, WIDGET_TYPES } from "./types.ts";
+import { CATEGORIES, isId, type Manifest, SkillError } from "./types.ts";
 
 export const MAX_DESCRIPTION_LENGTH = 2000;
 const MAX_ITEMS = 100;

@@ -1,3 +1,4 @@
+import type { FieldType, WIDGET_TYPES } from "../../contracts/widget.ts";
 export const MANIFEST_FILE = "pawz-skill.toml";
 export const MARKDOWN_FILE = "SKILL.md";
 
@@ -12,12 +13,9 @@ export const CATEGORIES = [
   "development",
   "system",
 ] as const;
-export const WIDGET_TYPES = ["status", "metric", "table", "log", "kv"] as const;
-export const FIELD_TYPES = ["text", "number", "badge", "datetime", "percentage", "currency"] as const;
 
 export type Category = (typeof CATEGORIES)[number];
 export type WidgetType = (typeof WIDGET_TYPES)[number];
-export type FieldType = (typeof FIELD_TYPES)[number];
 export type Tier = "skill" | "integration" | "extension";
 
 export interface Credential {

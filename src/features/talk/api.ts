@@ -2,7 +2,7 @@ import type { Tool, ToolContext } from "../../contracts/tool.ts";
 
 /** The most messages and files that one turn may send ahead of its answer. */
 export const MAX_SENDS = 10;
-const SENDING: Tool["name"][] = ["send_message", "send_file"];
+const SENDING: Tool["name"][] = ["send_message", "send_file", "document_export"];
 
 /** Throws once the turn has used up its sends. */
 export function checkSends({ past }: ToolContext): void {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Badge, Card, Empty, Loaded, Notice, Row, Stat } from "../../web/ui/components.tsx";
 import { type Resource, useResource } from "../../web/ui/daemon.ts";
-import { Chart } from "./chart.tsx";
+import { DailyChart } from "./chart.tsx";
 import { costOf, count, figure, withUnit } from "./format.ts";
 import type { CapUse, Share, Total, Unit, UsageReport } from "./types.ts";
 
@@ -47,7 +47,7 @@ export function Page(): VNode {
             </dl>
             <Card title="By day" action={period.calls > 0 && choice}>
               {period.calls > 0 ? (
-                <Chart days={days} unit={unit} />
+                <DailyChart days={days} unit={unit} />
               ) : (
                 <Empty title="No model calls yet">Each call's tokens and cost will show here.</Empty>
               )}

@@ -7,23 +7,24 @@ const MAX_DEPTH = 24;
 const SAFE_LINK = /^(https?:\/\/|mailto:|tel:)/i;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" };
 
-export const Markdown = ({ text }: { text: string }): VNode =>
-  useMemo(() => <div class="markdown">{fromMarkdown(text)}</div>, [text]);
+/** With `outline`, headings keep their levels, as a document needs. Otherwise they rank below the page's own. */
+export const Markdown = ({ text, outline = false }: { text: string; outline?: boolean }): VNode =>
+  useMemo(() => <div class="markdown">{fromMarkdown(text, outline)}</div>, [text, outline]);
 
-function fromMarkdown(text: string): ComponentChildren {
+function fromMarkdown(text: string, outline: boolean): ComponentChildren {
   try {
-    return nodes(Lexer.lex(text, { gfm: true, breaks: true }), 0);
+    return nodes(Lexer.lex(text, { gfm: true, breaks: true }), 0, outline);
   } catch {
     // Nested deeply enough to overflow the lexer's stack.
     return text;
   }
 }
 
-const nodes = (tokens: Token[], depth: number): ComponentChildren =>
-  tokens.map((token) => (depth > MAX_DEPTH ? token.raw : node(token as MarkedToken, depth + 1)));
+const nodes = (tokens: Token[], depth: number, outline: boolean): ComponentChildren =>
+  tokens.map((token) => (depth > MAX_DEPTH ? token.raw : node(token as MarkedToken, depth + 1, outline)));
 
-function node(token: MarkedToken, depth: number): ComponentChildren {
-  const inside = ({ tokens = [] }: { tokens?: Token[] }): ComponentChildren => nodes(tokens, depth);
+function node(token: MarkedToken, depth: number, outline: boolean): ComponentChildren {
+  const inside = ({ tokens = [] }: { tokens?: Token[] }): ComponentChildren => nodes(tokens, depth, outline);
   switch (token.type) {
     case "space":
     case "def":
@@ -35,7 +36,7 @@ function node(token: MarkedToken, depth: number): ComponentChildren {
     case "paragraph":
       return <p dir="auto">{inside(token)}</p>;
     case "heading":
-      return h(token.depth < 3 ? "h3" : "h4", { dir: "auto" }, inside(token));
+      return h(outline ? `h${token.depth}` : token.depth < 3 ? "h3" : "h4", { dir: "auto" }, inside(token));
     case "strong":
     case "em":
     case "del":

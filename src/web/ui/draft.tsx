@@ -55,7 +55,7 @@ export function useDraft<T>(name: string, latest: T, refresh: () => Promise<void
 }
 
 /** The foot of a form that edits a draft. Its Save submits the form. */
-export function SaveBar<T>({ draft, note }: { draft: Draft<T>; note: string }): VNode {
+export function SaveBar<T>({ draft, note }: { draft: Omit<Draft<T>, "save">; note: string }): VNode {
   const { isDirty, state, problem, warnings = [], discard } = draft;
   const word = state === "saving" ? "Saving…" : isDirty ? "Not saved yet." : state === "saved" ? "Saved." : note;
   return (

@@ -17,12 +17,12 @@ export const Widget = ({ output, note }: { output: Output; note: string }): VNod
     </header>
     {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which must work by keyboard */}
     <div class="widget-body" tabIndex={0}>
-      <Body output={output} />
+      <WidgetBody output={output} />
     </div>
   </section>
 );
 
-function Body({ output: { type, title, data } }: { output: Output }): VNode {
+export function WidgetBody({ output: { type, title, data } }: { output: Output }): VNode {
   if (type === "status") return <Status {...data} />;
   if (type === "metric") return <Metric {...data} />;
   if (type === "table") return data.rows.length > 0 ? <Table title={title} {...data} /> : <Nothing />;
@@ -30,7 +30,7 @@ function Body({ output: { type, title, data } }: { output: Output }): VNode {
   return data.pairs.length > 0 ? <Pairs {...data} /> : <Nothing />;
 }
 
-const Nothing = (): VNode => <p class="widget-line detail">Nothing to show.</p>;
+export const Nothing = (): VNode => <p class="widget-line detail">Nothing to show.</p>;
 
 /** An icon may be an emoji, or a name from an icon font that paw does not ship. */
 const Status = ({ icon = "", text, badge = "" }: WidgetData["status"]): VNode => (

@@ -1,20 +1,16 @@
 // The graph. Lines are SVG, and over them each node and edge is a real button.
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Point } from "../../../kit/geometry.ts";
 import { Empty } from "../../../web/ui/components.tsx";
+import { at, STEPS, sized, useWidth, ZoomButtons } from "../../../web/ui/graph.tsx";
 import type { NodeState, Problem } from "../types.ts";
 import { type Outline, samePlace, textOf } from "./document.ts";
-import { type Drawing, draw, NODE, type Point, shapeOf } from "./layout.ts";
-import { Arrows, at, EdgeButton, Line, NodeButton, type Stop, sized } from "./parts.tsx";
+import { type Drawing, draw, NODE, shapeOf } from "./layout.ts";
+import { Arrows, EdgeButton, Line, NodeButton, type Stop } from "./parts.tsx";
 import type { Place } from "./statements.ts";
 
-const STEPS: Record<string, [x: number, y: number]> = {
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-};
-const SCALE = { least: 0.2, leastByItself: 0.7, most: 1.5, step: 1.25 };
+const LEAST_SCALE_BY_ITSELF = 0.7;
 
 interface Props {
   outline: Outline;
@@ -49,19 +45,12 @@ function Drawn({
 }: Props & { drawing: Drawing }): VNode {
   const view = useRef<HTMLDivElement>(null);
   const sheet = useRef<HTMLDivElement>(null);
-  const [room, setRoom] = useState(Number.POSITIVE_INFINITY);
+  const room = useWidth(view);
   const [zoom, setZoom] = useState<number>();
   const [wire, setWire] = useState<{ from: number; to?: Point }>();
   const [focused, setFocused] = useState<Place>();
-  const scale = zoom ?? Math.max(SCALE.leastByItself, Math.min(1, room / drawing.width));
-  const zoomTo = (wanted: number): void => setZoom(Math.min(SCALE.most, Math.max(SCALE.least, wanted)));
-  const fit = (): void => zoomTo(Math.min(1, room / drawing.width, (view.current?.clientHeight ?? 0) / drawing.height));
+  const scale = zoom ?? Math.max(LEAST_SCALE_BY_ITSELF, Math.min(1, room / drawing.width));
 
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => setRoom(view.current?.offsetWidth ?? 0));
-    if (view.current) observer.observe(view.current);
-    return () => observer.disconnect();
-  }, []);
   useLayoutEffect(() => view.current?.scrollTo({ left: (drawing.width * scale - room) / 2 }), [room, scale]);
 
   const stops = [
@@ -111,8 +100,8 @@ function Drawn({
   const source = wire && drawing.nodes[wire.from];
 
   return (
-    <section class="flow-canvas" aria-label="Graph">
-      <div class="flow-view" ref={view}>
+    <section class="graph flow-canvas" aria-label="Graph">
+      <div class="graph-view flow-view" ref={view}>
         <div class="flow-extent" style={sized(drawing.width * scale, drawing.height * scale)}>
           <div class="flow-sheet" ref={sheet} style={{ ...sized(drawing.width, drawing.height), scale: String(scale) }}>
             {drawing.cells.map((cell) => (
@@ -173,18 +162,10 @@ function Drawn({
             {connect
               ? "Drag a node's dot to connect it."
               : `Choose a node to ${states ? "see its result" : "edit it"}.`}
-            {connect && <span class="flow-keys"> Arrow keys move, Enter edits, Delete removes.</span>}
+            {connect && <span class="graph-keys"> Arrow keys move, Enter edits, Delete removes.</span>}
           </p>
         )}
-        <button type="button" class="button" aria-label="Zoom out" onClick={() => zoomTo(scale / SCALE.step)}>
-          −
-        </button>
-        <button type="button" class="button" aria-label="Zoom in" onClick={() => zoomTo(scale * SCALE.step)}>
-          +
-        </button>
-        <button type="button" class="button" onClick={fit}>
-          Fit
-        </button>
+        <ZoomButtons scale={scale} view={view} extent={drawing} onZoom={setZoom} />
       </footer>
     </section>
   );

@@ -1,22 +1,12 @@
 // Where each node, edge and cell is drawn, from top to bottom.
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
+import type { Box, Point } from "../../../kit/geometry.ts";
 import { oneLine } from "../../../kit/text.ts";
 import { type Outline, textOf } from "./document.ts";
 import type { Entry } from "./statements.ts";
 
 export const NODE = { width: 188, height: 56 };
 const LABEL = { letter: 7, padding: 20, height: 22, letters: 40 };
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-/** `x` and `y` are its middle. */
-export interface Box extends Point {
-  width: number;
-  height: number;
-}
 
 /** All that the drawing depends on. */
 export interface Shape {

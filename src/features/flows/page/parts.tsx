@@ -1,12 +1,14 @@
 // How one node and one edge look in the graph.
 import type { ComponentProps, VNode } from "preact";
+import type { Point } from "../../../kit/geometry.ts";
 import { plural } from "../../../kit/text.ts";
 import type { Tone } from "../../../web/ui/components.tsx";
+import { Arrowhead, at, sized } from "../../../web/ui/graph.tsx";
 import { Icon } from "../../../web/ui/icon.tsx";
 import type { NodeState } from "../types.ts";
 import { textOf } from "./document.ts";
 import { gistOf, kindOf } from "./kinds.ts";
-import { labelOf, NODE, type Point } from "./layout.ts";
+import { labelOf, NODE } from "./layout.ts";
 import type { Entry } from "./statements.ts";
 
 export const TONES: Record<NodeState["state"], Tone> = {
@@ -31,11 +33,6 @@ interface Part {
   button?: Stop;
 }
 
-export const at = ({ x, y }: Point): Record<string, string> => ({ left: `${x}px`, top: `${y}px` });
-export const sized = (width: number, height: number): Record<string, string> => ({
-  width: `${width}px`,
-  height: `${height}px`,
-});
 export const edgeName = ({ from, to }: Entry): string => `${textOf(from)} to ${textOf(to)}`;
 
 const words = (separator: string, ...all: unknown[]): string => all.filter(Boolean).join(separator);
@@ -112,18 +109,7 @@ export function Line({ edge, path, back, chosen, states }: LineProps): VNode {
 export const Arrows = (): VNode => (
   <defs>
     {["plain", "error", "cycle"].map((name) => (
-      <marker
-        key={name}
-        id={`flow-${name}`}
-        refX={8}
-        refY={4}
-        markerWidth={8}
-        markerHeight={8}
-        markerUnits="userSpaceOnUse"
-        orient="auto-start-reverse"
-      >
-        <path d="M0 0l8 4-8 4z" />
-      </marker>
+      <Arrowhead key={name} id={`flow-${name}`} />
     ))}
   </defs>
 );
