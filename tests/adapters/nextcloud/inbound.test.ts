@@ -133,3 +133,11 @@ describe("rooms", () => {
     expect((await ended).message).toBe("the disk is full");
   });
 });
+
+it("marks a voice message as its sender's own", async () => {
+  const { server, connect, dm } = await world();
+  const { read } = await connect();
+  const file = { type: "file", id: "3", name: "Talk recording.wav", path: "Talk/a.wav", mimetype: "audio/wav" };
+  const note = server.say(dm, "ann", "{file}", { messageParameters: { file }, messageType: "voice-message" });
+  expect(await read(note)).toMatchObject({ text: "", attachments: [{ mime: "audio/wav", voice: true }] });
+});
