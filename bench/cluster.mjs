@@ -1,51 +1,20 @@
 // One, two and four nodes on one PostgreSQL. docs/performance.md gives the method.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import pg from "pg";
-import { stringify } from "smol-toml";
+import { cpuMs, Daemon, range, talkingTo } from "./daemon.mjs";
 import { startPostgres } from "./postgres.mjs";
-import { freePort, TOKEN, World } from "./world.mjs";
+import { World } from "./world.mjs";
 
 const MODEL_MS = 500;
 const SLOTS = 4;
-const USERS = Array.from({ length: 64 }, (_, index) => 1000 + index);
+const USERS = range(64, 1000);
 const MESSAGES = Array(4).fill(USERS).flat();
 const LEAST_GAIN = 3.2;
-const PAW = fileURLToPath(new URL("../dist/paw.js", import.meta.url));
 
 async function query(url, sql) {
   const client = new pg.Client(url);
   await client.connect();
   return (await client.query(sql).finally(() => client.end())).rows;
-}
-
-async function startNode(world, url) {
-  const home = mkdtempSync(join(tmpdir(), "paw-bench-"));
-  const config = {
-    server: { port: await freePort() },
-    store: { url },
-    limits: { concurrent_turns: SLOTS },
-    providers: { local: { type: "openai-compatible", base_url: `${world.url}/v1` } },
-    agents: { default: { model: "local/bench" } },
-    channels: { telegram: { token: TOKEN, api_url: world.url, allow: USERS, pace: false } },
-  };
-  writeFileSync(join(home, "paw.config.toml"), stringify(config));
-  const node = spawn(process.execPath, [PAW, "start"], {
-    env: { PAW_HOME: home },
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  const exited = once(node, "exit");
-  await Promise.race([once(node.stdout, "data"), exited.then(() => Promise.reject(new Error("a node did not start")))]);
-  return async () => {
-    node.kill();
-    await exited;
-    rmSync(home, { recursive: true });
-  };
 }
 
 /** Running totals: transactions, those that wrote, and the server's processor time. */
@@ -58,19 +27,17 @@ async function totals(url) {
        (SELECT xact_commit::int FROM pg_stat_database WHERE datname = current_database()) AS all,
        (SELECT array_agg(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()) AS pids`,
   );
-  const cpuMs = new Map(
-    row.pids.map((pid) => [pid, readFileSync(`/proc/${pid}/schedstat`, "utf8").split(" ")[0] / 1e6]),
-  );
-  return { ...row, cpuMs };
+  return { ...row, cpuMs: new Map(row.pids.map((pid) => [pid, cpuMs(pid)])) };
 }
 
 async function measure(postgres, count) {
   await query(postgres.url("postgres"), `CREATE DATABASE nodes${count}`);
   const url = postgres.url(`nodes${count}`);
   const world = await World.start();
-  const stops = [];
+  const config = { ...talkingTo(world, USERS), store: { url }, limits: { concurrent_turns: SLOTS } };
+  const nodes = await Promise.all(range(count).map(() => Daemon.create(config)));
   try {
-    while (stops.length < count) stops.push(await startNode(world, url));
+    for (const node of nodes) await node.start();
     await world.ask(USERS);
     world.modelMs = MODEL_MS;
     const before = await totals(url);
@@ -78,17 +45,17 @@ async function measure(postgres, count) {
     await world.ask(MESSAGES);
     const seconds = (performance.now() - from) / 1000;
     const after = await totals(url);
-    const cpuMs = [...after.cpuMs].reduce((sum, [pid, ms]) => sum + ms - (before.cpuMs.get(pid) ?? 0), 0);
+    const serverMs = [...after.cpuMs].reduce((sum, [pid, ms]) => sum + ms - (before.cpuMs.get(pid) ?? 0), 0);
     const each = (amount) => Number((amount / MESSAGES.length).toFixed(1));
     return {
       nodes: count,
       "messages a second": Number((MESSAGES.length / seconds).toFixed(1)),
       "transactions a message": each(after.all - before.all),
       "of those, writing": each(after.writing - before.writing),
-      "PostgreSQL's ms a message": each(cpuMs),
+      "PostgreSQL's ms a message": each(serverMs),
     };
   } finally {
-    await Promise.all(stops.map((stop) => stop()));
+    await Promise.all(nodes.map((node) => node.remove()));
     world.close();
   }
 }

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { median } from "./daemon.mjs";
 
 const SIZES = [10_000, 100_000];
 const GROWTH_LIMIT = 3;
@@ -17,7 +18,6 @@ const HOLDER = { kind: "person", owner: "bench:1", agent: "default" };
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const times = (n, make) => Array.from({ length: n }, (_, index) => make(index));
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 const cpuMs = () => Object.values(process.cpuUsage()).reduce((sum, part) => sum + part) / 1000;
 
 /** The search's own code, bundled where it finds node_modules. */

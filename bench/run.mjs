@@ -1,5 +1,5 @@
 // Times paw and a bare grammY bot in turns. docs/performance.md gives the method.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -7,10 +7,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { stringify } from "smol-toml";
+import { BIN, median, range, residentMiB, talkingTo, timed } from "./daemon.mjs";
 import { freePort, TOKEN, World } from "./world.mjs";
 
 const ROUNDS = 5;
-const USERS = Array.from({ length: 100 }, (_, index) => 1000 + index);
+const USERS = range(100, 1000);
 const MEASURES = {
   start: { title: "Start to first poll", unit: "ms", limit: 4 },
   memory: { title: "Idle memory", unit: "MiB", limit: 1.6 },
@@ -19,27 +20,16 @@ const MEASURES = {
 };
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-const residentMiB = (pid) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
-
-async function timed(action) {
-  const from = performance.now();
-  await action();
-  return performance.now() - from;
-}
-
 /** Each gives the arguments for `node`. */
 const CONTENDERS = {
-  async paw({ url }, home) {
+  async paw(world, home) {
     const config = {
       server: { port: await freePort() },
       limits: { concurrent_turns: USERS.length },
-      providers: { local: { type: "openai-compatible", base_url: `${url}/v1` } },
-      agents: { default: { model: "local/bench" } },
-      channels: { telegram: { token: TOKEN, api_url: url, allow: USERS, pace: false } },
+      ...talkingTo(world, USERS),
     };
     writeFileSync(join(home, "paw.config.toml"), stringify(config));
-    return [beside("../dist/paw.js"), "start"];
+    return [BIN, "start"];
   },
   bare: ({ url }) => [beside("bare-bot.mjs"), url, TOKEN],
 };

@@ -1,13 +1,6 @@
 // Compares the CPU time of an idle paw that has 10,000 schedules with that of one that has none. Linux only.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { stringify } from "smol-toml";
-import { TOKEN, World } from "./world.mjs";
+import { cpuMs, Daemon, median, range } from "./daemon.mjs";
 
 const SCHEDULES = 10_000;
 const AT_ONCE = 50;
@@ -18,53 +11,23 @@ const SPAN_MS = 2000;
 /** In percent of one core. */
 const LIMIT = 0.1;
 
-const BIN = fileURLToPath(new URL("../dist/paw.js", import.meta.url));
 const FAR_MONTH = ((new Date().getMonth() + 6) % 12) + 1;
 const TIMINGS = [{ cron: `0 9 1 ${FAR_MONTH} *` }, { every: "1d" }, { in: "52w" }];
 
-/** The kernel counts each thread's time on a CPU in nanoseconds. */
-const cpuMs = (pid) =>
-  readdirSync(`/proc/${pid}/task`)
-    .map((thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10) / 1e6)
-    .reduce((sum, ms) => sum + ms);
-
 /** Resolves to what `use` makes of the process id of a paw that has just started with this many schedules. */
-async function withPaw(schedules, use) {
-  const spare = await World.start();
-  spare.close();
-  const home = mkdtempSync(join(tmpdir(), "paw-bench-"));
-  const server = { port: Number(new URL(spare.url).port), token: TOKEN };
-  writeFileSync(join(home, "paw.config.toml"), stringify({ server }));
-  let paw;
-  const stop = () => paw?.kill() && once(paw, "exit");
-  async function start() {
-    paw = spawn(process.execPath, [BIN, "start"], { env: { PAW_HOME: home }, stdio: "ignore" });
-    while (!(await fetch(`${spare.url}/healthz`).catch(() => undefined))?.ok) {
-      if (paw.exitCode !== null) throw new Error(`paw exited with ${paw.exitCode}`);
-      await sleep(50);
+const withPaw = (schedules, use) =>
+  Daemon.with({}, async (paw) => {
+    async function add(first) {
+      for (let n = first; n < schedules; n += AT_ONCE) {
+        await paw.post("/api/v1/schedules", { prompt: `Reminder ${n}`, ...TIMINGS[n % TIMINGS.length] });
+      }
     }
-  }
-  async function add(first) {
-    for (let n = first; n < schedules; n += AT_ONCE) {
-      const body = JSON.stringify({ prompt: `Reminder ${n}`, ...TIMINGS[n % TIMINGS.length] });
-      const headers = { authorization: `Bearer ${TOKEN}` };
-      const response = await fetch(`${spare.url}/api/v1/schedules`, { method: "POST", headers, body });
-      const answer = await response.json();
-      if (!response.ok) throw new Error(answer.error);
-    }
-  }
-  try {
-    await start();
-    await Promise.all(Array.from({ length: AT_ONCE }, (_, first) => add(first)));
+    await Promise.all(range(AT_ONCE).map(add));
     // A fresh process has no garbage left from making them.
-    await stop();
-    await start();
-    return await use(paw.pid);
-  } finally {
-    await stop();
-    rmSync(home, { recursive: true, force: true });
-  }
-}
+    await paw.stop();
+    await paw.start();
+    return use(paw.pid);
+  });
 
 /** The median of short spans, which leaves out a garbage collection that falls in one of them. */
 async function idleCpu(pid) {
@@ -75,7 +38,7 @@ async function idleCpu(pid) {
     await sleep(SPAN_MS);
     spans.push((100 * (cpuMs(pid) - before)) / SPAN_MS);
   }
-  return spans.sort((a, b) => a - b)[Math.floor(SPANS / 2)];
+  return median(spans);
 }
 
 if (process.platform === "linux") {

@@ -17,6 +17,8 @@ export async function freePort() {
 
 export class World {
   modelMs = 0;
+  /** A promise that answers wait for after their first piece. */
+  midAnswer;
   #updates = [];
   #nextId = 1;
   #wakePoll = () => {};
@@ -66,7 +68,10 @@ export class World {
     if (method === "completions") {
       if (this.modelMs > 0) await sleep(this.modelMs);
       response.writeHead(200, { "content-type": "text/event-stream" });
-      for (const content of ANSWER) response.write(event({ delta: { content } }));
+      for (const content of ANSWER) {
+        response.write(event({ delta: { content } }));
+        if (this.midAnswer) await this.midAnswer;
+      }
       return response.end(`${event({ delta: {}, finish_reason: "stop" })}data: [DONE]\n\n`);
     }
     const result = await this.#telegram(method, body);

@@ -20,7 +20,7 @@ const MAX_EVENT_TEXT = 500;
 interface Topics {
   inbound: Accepted;
   outbound: Posted;
-  draft: OutboundMessage & { turn: string };
+  draft: OutboundMessage & { turn: string; conversation: string };
   event: TimedEvent;
 }
 
@@ -39,7 +39,7 @@ export class MessageBus {
     private readonly log: Log,
   ) {
     lanes.cluster.hear("bus", ({ topic, payload }, node) =>
-      this.#emitter.emit(topic, topic === "event" ? { ...payload, node } : payload),
+      this.#emitHere(topic, topic === "event" ? { ...payload, node } : payload),
     );
   }
 
@@ -76,10 +76,10 @@ export class MessageBus {
   }
 
   /** The answer so far. An empty draft says only that paw is at work. */
-  publishDraft({ id: turn, message, errand }: Pick<Accepted, "id" | "message" | "errand">, text: string): void {
+  publishDraft({ id: turn, conversation, message, errand }: Omit<Accepted, "caller" | "receivedAt">, text: string): void {
     if (errand) return;
     const markdown = this.redactor.redactUnfinished(storable(text));
-    this.#spread("draft", { ...finalMessage(message.from, markdown), kind: "draft", turn, replyTo: message.ref }, turn);
+    this.#spread("draft", { ...finalMessage(message.from, markdown), kind: "draft", turn, conversation, replyTo: message.ref }, turn);
   }
 
   /** Records a message's one outcome, together with its reply if it has one. */
@@ -123,12 +123,21 @@ export class MessageBus {
 
   /** To the listeners of every node. Of payloads with one `key`, the other nodes may get only the last. */
   #spread(topic: keyof Topics, payload: object, key?: string): void {
-    this.#emitter.emit(topic, payload);
+    this.#emitHere(topic, payload);
     this.lanes.cluster.tell("bus", { topic, payload }, key);
   }
 
-  /** A listener that throws disturbs nobody else. Returns the function that unsubscribes. */
-  on<Topic extends keyof Topics>(topic: Topic, listener: (payload: Topics[Topic]) => void): () => void {
+  #emitHere(topic: string, payload: object): void {
+    this.#emitter.emit(topic, payload);
+    if ("conversation" in payload) this.#emitter.emit(`${topic} ${payload.conversation}`, payload);
+  }
+
+  /**
+   * A listener that throws disturbs nobody else. One for a single conversation costs the others nothing.
+   * Returns the function that unsubscribes.
+   */
+  on<Topic extends keyof Topics>(topic: Topic, listener: (payload: Topics[Topic]) => void, conversation?: string): () => void {
+    const name = conversation === undefined ? topic : `${topic} ${conversation}`;
     const isolated = (payload: Topics[Topic]): void => {
       try {
         listener(payload);
@@ -136,7 +145,7 @@ export class MessageBus {
         this.log.error(`a listener for "${topic}" failed: ${errorMessage(error)}`);
       }
     };
-    this.#emitter.on(topic, isolated);
-    return () => void this.#emitter.off(topic, isolated);
+    this.#emitter.on(name, isolated);
+    return () => void this.#emitter.off(name, isolated);
   }
 }

@@ -1,6 +1,6 @@
 import type { MessageBus } from "../bus/message-bus.ts";
 import type { ChatLine, ChatUpdate, Watcher } from "../contracts/mailbox.ts";
-import { conversationId } from "../contracts/message.ts";
+import type { TimedEvent } from "../contracts/events.ts";
 import type { Store } from "../contracts/store.ts";
 import { idAt } from "../kit/id.ts";
 import { MINUTE, SECOND } from "../kit/time.ts";
@@ -9,6 +9,8 @@ import { newestPosted, type Posted } from "../store/outbox.ts";
 
 const HISTORY_LINES = 100;
 const POLL_MS = 3 * SECOND;
+/** For a chat with no turn under way, of which a thousand may be open. */
+const IDLE_POLL_MS = 10 * SECOND;
 /** A line's id is made before its commit, and by another machine's clock, so each look reaches back this far. */
 const OVERLAP_MS = MINUTE;
 
@@ -29,23 +31,23 @@ export class ChatWatch {
     private readonly conversation: string,
     private readonly watcher: Watcher,
   ) {
-    const here = (where: string, step: () => void): void => {
-      if (where === conversation) this.#inOrder(step);
-    };
     this.#inOrder(() => this.#history());
-    const poll = setInterval(() => this.#lookSoon(), POLL_MS).unref();
+    const poll = setInterval(() => {
+      if (this.#pending.size > 0 || Date.now() - this.#lookedAt >= IDLE_POLL_MS) this.#lookSoon();
+    }, POLL_MS).unref();
+    const draft = (turn: string, text: string): void => {
+      if (this.#pending.has(turn)) this.#tell({ type: "draft", turn, text });
+    };
+    const happened = (event: TimedEvent): void => {
+      if (event.node) this.#lookSoon();
+      else if (event.type === "turn_complete") this.#inOrder(() => this.#done(event.turn));
+    };
     this.#undos = [
       () => clearInterval(poll),
-      bus.on("inbound", (got) => here(got.conversation, () => this.#line(userLine(got)))),
-      bus.on("outbound", (sent) => here(sent.conversation, () => this.#line(agentLine(sent)))),
-      bus.on("draft", ({ to, turn, markdown: text }) =>
-        here(conversationId(to), () => this.#pending.has(turn) && this.#tell({ type: "draft", turn, text })),
-      ),
-      bus.on("event", (event) => {
-        if (!("conversation" in event) || event.conversation !== conversation) return;
-        if (event.node) this.#lookSoon();
-        else if (event.type === "turn_complete") this.#inOrder(() => this.#done(event.turn));
-      }),
+      bus.on("inbound", (got) => this.#inOrder(() => this.#line(userLine(got))), conversation),
+      bus.on("outbound", (sent) => this.#inOrder(() => this.#line(agentLine(sent))), conversation),
+      bus.on("draft", ({ turn, markdown }) => this.#inOrder(() => draft(turn, markdown)), conversation),
+      bus.on("event", happened, conversation),
     ];
   }
 

@@ -61,7 +61,7 @@ export class StoredMailbox implements Mailbox {
     const completed = deferred();
     const unsubscribe = this.bus.on("event", (event) => {
       if (event.type === "turn_complete" && event.turn === turn) completed.resolve();
-    });
+    }, conversationId({ channel: this.channel, chat }));
     try {
       for (const end = Date.now() + MAX_WAIT_MS; ; await atMost(SECOND, completed.promise)) {
         const result = await this.result(chat, turn);
