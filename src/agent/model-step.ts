@@ -26,6 +26,8 @@ export const MAX_ENTRIES = 2000;
 const COMPACT_AT = 0.85;
 const KEEP_SHARE = 0.25;
 const MAX_KEPT_EXCHANGES = 20;
+/** However large the window is, so that a long conversation is no slower or dearer than a short one. */
+const MAX_EXCHANGES = 200;
 const MAX_OVERFLOWS = 3;
 /** Drafts are whole snapshots, so making one for every chunk would cost quadratic time. */
 const DRAFT_EVERY_MS = 60;
@@ -70,10 +72,9 @@ export class ModelStep {
     const { turn } = journal;
     const [model] = this.router.modelsOf(turn);
     let budget = historyBudget(prefix, this.router.agentOf(turn), model);
-    const size = (): number => historyTokens(historyFor(journal, model));
-    if (model && (size() > budget * COMPACT_AT || journal.entries.length > MAX_ENTRIES * COMPACT_AT)) {
-      await this.#compact(journal, budget);
-    }
+    const history = historyFor(journal, model);
+    const isLong = history.exchanges.length > MAX_EXCHANGES || journal.entries.length > MAX_ENTRIES * COMPACT_AT;
+    if (model && (isLong || historyTokens(history) > budget * COMPACT_AT)) await this.#compact(journal, budget);
     for (let overflows = 0; ; overflows++) {
       try {
         return await this.#answer(journal, prefix, overflows > 0 ? budget : Number.POSITIVE_INFINITY);
@@ -81,7 +82,7 @@ export class ModelStep {
         if (!(model && error instanceof BackendError && error.kind === "overflow") || overflows === MAX_OVERFLOWS)
           throw error;
         // The window is smaller than paw thought, and all it knows is that this much was too much.
-        budget = Math.floor(Math.min(budget, size()) / 2);
+        budget = Math.floor(Math.min(budget, historyTokens(historyFor(journal, model))) / 2);
         await this.#compact(journal, budget);
       }
     }

@@ -76,10 +76,17 @@ export class MessageBus {
   }
 
   /** The answer so far. An empty draft says only that paw is at work. */
-  publishDraft({ id: turn, conversation, message, errand }: Omit<Accepted, "caller" | "receivedAt">, text: string): void {
+  publishDraft(
+    { id: turn, conversation, message, errand }: Omit<Accepted, "caller" | "receivedAt">,
+    text: string,
+  ): void {
     if (errand) return;
     const markdown = this.redactor.redactUnfinished(storable(text));
-    this.#spread("draft", { ...finalMessage(message.from, markdown), kind: "draft", turn, conversation, replyTo: message.ref }, turn);
+    this.#spread(
+      "draft",
+      { ...finalMessage(message.from, markdown), kind: "draft", turn, conversation, replyTo: message.ref },
+      turn,
+    );
   }
 
   /** Records a message's one outcome, together with its reply if it has one. */
@@ -136,7 +143,11 @@ export class MessageBus {
    * A listener that throws disturbs nobody else. One for a single conversation costs the others nothing.
    * Returns the function that unsubscribes.
    */
-  on<Topic extends keyof Topics>(topic: Topic, listener: (payload: Topics[Topic]) => void, conversation?: string): () => void {
+  on<Topic extends keyof Topics>(
+    topic: Topic,
+    listener: (payload: Topics[Topic]) => void,
+    conversation?: string,
+  ): () => void {
     const name = conversation === undefined ? topic : `${topic} ${conversation}`;
     const isolated = (payload: Topics[Topic]): void => {
       try {

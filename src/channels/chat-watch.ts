@@ -1,6 +1,6 @@
 import type { MessageBus } from "../bus/message-bus.ts";
-import type { ChatLine, ChatUpdate, Watcher } from "../contracts/mailbox.ts";
 import type { TimedEvent } from "../contracts/events.ts";
+import type { ChatLine, ChatUpdate, Watcher } from "../contracts/mailbox.ts";
 import type { Store } from "../contracts/store.ts";
 import { idAt } from "../kit/id.ts";
 import { MINUTE, SECOND } from "../kit/time.ts";

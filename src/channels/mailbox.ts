@@ -59,9 +59,13 @@ export class StoredMailbox implements Mailbox {
 
   async #waitFor(chat: string, turn: string, signal: AbortSignal): Promise<TurnResult | undefined> {
     const completed = deferred();
-    const unsubscribe = this.bus.on("event", (event) => {
-      if (event.type === "turn_complete" && event.turn === turn) completed.resolve();
-    }, conversationId({ channel: this.channel, chat }));
+    const unsubscribe = this.bus.on(
+      "event",
+      (event) => {
+        if (event.type === "turn_complete" && event.turn === turn) completed.resolve();
+      },
+      conversationId({ channel: this.channel, chat }),
+    );
     try {
       for (const end = Date.now() + MAX_WAIT_MS; ; await atMost(SECOND, completed.promise)) {
         const result = await this.result(chat, turn);

@@ -86,6 +86,17 @@ describe("compaction", () => {
     expect(count(JSON.stringify(sql(paw, "SELECT entry FROM entries")), FILLER)).toBe(12);
   });
 
+  it("summarises a conversation of 200 short turns, though they would fit", async () => {
+    const { paw, model } = await create();
+    model.respond = summarising;
+    await paw.start();
+    for (const n of range(200)) await paw.http("/api/v1/messages", { chat: "test", text: `Q${n}` });
+    expect(await paw.ask("Q200")).toBe("A200.");
+    expect(model.requests.filter(isSummary)).toHaveLength(1);
+    expect(model.requests.at(-1).raw).toMatch(/THE GIST.*Q181.*Q200/s);
+    expect(model.requests.at(-1).raw).not.toContain("Q180");
+  });
+
   it("answers after an overflow when the window is smaller than paw was told", async () => {
     const { model, paw } = await start();
     model.respond = (request) => (request.raw.length > 15_000 ? OVERFLOW : summarising(request));
