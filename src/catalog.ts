@@ -2,6 +2,7 @@
 
 import { apiChannel } from "../adapters/api/index.ts";
 import { discord } from "../adapters/discord/index.ts";
+import { email } from "../adapters/email/index.ts";
 import { irc } from "../adapters/irc/index.ts";
 import { matrix } from "../adapters/matrix/index.ts";
 import { mattermost } from "../adapters/mattermost/index.ts";
@@ -79,6 +80,7 @@ export const catalog: Catalog = {
     webchat,
     webhook,
     whatsapp,
+    email,
   ],
   backends: [native, claudeAgent, acp, openInterpreter, echo],
   providers,

@@ -135,7 +135,8 @@ export class Intake {
     const arrived = { id: newId(), conversation, message: kept, receivedAt: Date.now() };
     if (!(await recordArrival(tx, arrived))) return (await idOfKey(tx, conversation, message.key)) ?? arrived.id;
 
-    if (album) await this.#joinAlbum(tx, album, arrived);
+    if (message.ignore) await recordOutcome(tx, arrived.id, { outcome: "ignored", reason: message.ignore });
+    else if (album) await this.#joinAlbum(tx, album, arrived);
     else if (addressed) await this.#admit(tx, arrived);
     else await recordOutcome(tx, arrived.id, { outcome: "ignored", reason: "not addressed to paw" });
     return arrived.id;
@@ -145,7 +146,8 @@ export class Intake {
     const { message } = arrived;
     const user = `${message.from.channel}:${message.sender.id}`;
     const admission = await this.#admission(tx, message, user);
-    if ("ignore" in admission) return this.#refuse(tx, arrived, admission.ignore, admission.notice);
+    if ("ignore" in admission)
+      return this.#refuse(tx, arrived, admission.ignore, message.quiet ? undefined : admission.notice);
     if (message.text.length > MAX_TEXT_LENGTH) {
       return this.#refuse(
         tx,

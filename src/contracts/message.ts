@@ -64,6 +64,10 @@ export interface InboundMessage {
   album?: string;
   quoted?: Quote;
   choice?: string;
+  /** Why the adapter already knows that it must get no answer. It is recorded as ignored, for that reason. */
+  ignore?: string;
+  /** If it is not admitted, the sender is not told: the notice could reach someone who never wrote. */
+  quiet?: true;
 }
 
 /** Someone who wants paw in a chat, before anything is said there. */

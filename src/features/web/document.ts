@@ -19,6 +19,6 @@ export async function readDocument({ url, response }: Arrival, signal: AbortSign
   const isPage = type ? /^(text\/html|application\/xhtml)/.test(type) : /^\s*<(!doctype html|html)/i.test(start);
   // A link such as "#top" or "?page=2" would inherit the address's password.
   const base = Object.assign(new URL(url), { username: "", password: "" }).href;
-  const text = isPage ? await (await import("./html.ts")).readableText(source, base, signal) : source;
+  const text = isPage ? await (await import("../../kit/html.ts")).readableText(source, base, signal) : source;
   return cut ? `${text}\n\n[Only the first ${MAX_BODY_MIB} MiB were read.]` : text;
 }

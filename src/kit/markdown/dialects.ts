@@ -109,3 +109,24 @@ export const basicHtml: Dialect = {
   quote: tag("blockquote"),
   gridWidth: PHONE_COLUMNS,
 };
+
+const row = (cells: string[], kind: string): string => tag("tr")(cells.map(tag(kind)).join(""));
+
+/** With paragraphs, headings, lists and tables, for what a browser engine shows. */
+export const fullHtml: Dialect = {
+  ...basicHtml,
+  text: (text) => escapeHtml(text).replaceAll("\n", "<br>"),
+  bold: tag("strong"),
+  italic: tag("em"),
+  strike: tag("del"),
+  paragraph: tag("p"),
+  heading: (inner, depth) => tag(`h${depth}`)(inner),
+  list(items, start) {
+    // A paragraph around a whole item would only add margins.
+    const inner = items.map((item) => tag("li")(item.replace(/^<p>((?:(?!<\/p>).)*)<\/p>(?!\n<p>)/s, "$1"))).join("");
+    return start === undefined ? tag("ul")(inner) : `<ol start="${start}">${inner}</ol>`;
+  },
+  rule: "<hr>",
+  table: (header, rows) =>
+    tag("table")(tag("thead")(row(header, "th")) + tag("tbody")(rows.map((cells) => row(cells, "td")).join(""))),
+};

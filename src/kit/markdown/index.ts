@@ -6,7 +6,17 @@ import { literalParagraph, parse } from "./parse.ts";
 import { type Layout, lastWhere, layOut } from "./tree.ts";
 import { write } from "./write.ts";
 
-export { basicHtml, commonMark, type Dialect, escapeHtml, marker, pipeTable, plainText, tag } from "./dialects.ts";
+export {
+  basicHtml,
+  commonMark,
+  type Dialect,
+  escapeHtml,
+  fullHtml,
+  marker,
+  pipeTable,
+  plainText,
+  tag,
+} from "./dialects.ts";
 
 export interface Fit<Part = string> {
   limit: number;

@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { follow, Guard, readDocument } from "../../../src/features/web/api.ts";
-import { readableText } from "../../../src/features/web/html.ts";
+import { readableText } from "../../../src/kit/html.ts";
 import { Network } from "../../../src/kit/network.ts";
 import { serve } from "../../support/util.ts";
 
