@@ -51,6 +51,7 @@ import { policy } from "./features/policy/index.ts";
 import { preferences } from "./features/preferences/index.ts";
 import { projects } from "./features/projects/index.ts";
 import { reload } from "./features/reload/index.ts";
+import { research } from "./features/research/index.ts";
 import { schedules } from "./features/schedules/index.ts";
 import { setup } from "./features/setup/index.ts";
 import { skills } from "./features/skills/index.ts";
@@ -114,6 +115,7 @@ export const catalog: Catalog = {
     goals,
     tasks,
     projects,
+    research,
     trading,
     documents,
     canvas,

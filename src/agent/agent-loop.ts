@@ -90,7 +90,7 @@ export class AgentLoop implements Worker {
 
   async #recall({ turn, signal, ofThisTurn: [asked] }: Journal): Promise<Aside[]> {
     const asides: Aside[] = [];
-    if (asked?.type !== "user" || turn.errand?.call) return asides;
+    if (asked?.type !== "user" || turn.errand?.call || turn.errand?.system !== undefined) return asides;
     for (const { recall } of this.registry.features) {
       try {
         const aside = recall && (await abortable(recall(asked.text, turn, signal), signal));

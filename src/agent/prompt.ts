@@ -34,6 +34,7 @@ export const prefixOf = (system: string, tools: ToolSpec[] = []): Prefix => ({
 });
 
 export async function systemPrompt(turn: Turn, agent: AgentConfig, registry: Registry): Promise<string> {
+  if (turn.errand?.system !== undefined) return turn.errand.system;
   const sections = [`You are ${agent.name ?? "paw"}, an assistant in a chat. Be concise. Markdown is shown formatted.`];
   if (agent.instructions) sections.push(agent.instructions);
   for (const { context } of registry.features) {

@@ -143,7 +143,8 @@ export class Toolbox {
   }
 
   #refusal(tool: ToolTraits, turn: Turn): string | undefined {
-    if (!hasRole(turn.caller.role, tool.role ?? "owner")) return unknown(tool.name);
+    if (!hasRole(turn.caller.role, tool.role ?? "owner") || turn.errand?.system !== undefined)
+      return unknown(tool.name);
     for (const { forbids } of this.registry.features) {
       const reason = forbids?.(tool, turn);
       if (reason !== undefined) return `Denied. ${reason}`;

@@ -31,6 +31,8 @@ export interface Errand {
   model?: string;
   /** It is this one tool call, under the usual guards, with no model. The result is the reply. */
   call?: { name: string; input: Json };
+  /** The whole system prompt. The model then knows only this and the order: no context, no recall and no tools. */
+  system?: string;
   /** A program reads its reply. So a tool gives its data bare, and what would have to be cut fails the errand instead. */
   verbatim?: true;
 }

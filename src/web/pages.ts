@@ -67,6 +67,14 @@ export const pages: [Page, ...Page[]] = [
     load: () => import("../features/flows/page.tsx"),
   },
   {
+    title: "Research",
+    group: "Work",
+    about: "Reports from the web, with their sources",
+    icon: "M17 10.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0zM15.2 15.2L21 21M8 9h5M8 12h3",
+    feature: "research",
+    load: () => import("../features/research/page.tsx"),
+  },
+  {
     title: "Trading",
     group: "Work",
     about: "Positions, balances and orders",

@@ -2,3 +2,4 @@
 export { isKnown } from "./records.ts";
 export { importAll } from "./transfer.ts";
 export { type Holder, MAX_CONTENT_LENGTH } from "./types.ts";
+export { isFiller, wordsIn } from "./words.ts";

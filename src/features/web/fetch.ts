@@ -11,6 +11,7 @@ import { readDocument } from "./document.ts";
 import type { FetchInput } from "./fetch-input.ts";
 import { type Arrival, follow, RedirectError, type WebRequest } from "./follow.ts";
 import { Guard, type Reach } from "./guard.ts";
+import { REDIRECTED } from "./results.ts";
 import type { settings } from "./settings.ts";
 
 type WebHost = Host<typeof settings>;
@@ -96,7 +97,7 @@ function heading(host: WebHost, request: WebRequest, { url, response: { status, 
   const shown = request.method === "HEAD" ? SHOWN_FOR_HEAD : SHOWN_HEADERS;
   const lines = [
     `HTTP ${status} ${STATUS_CODES[status] ?? ""}`,
-    ...(url.href === new URL(request.url).href ? [] : [`Redirected to ${url.href}`]),
+    ...(url.href === new URL(request.url).href ? [] : [REDIRECTED + url.href]),
     ...shown.flatMap((name) => (headers[name] ? [`${name}: ${headers[name]}`] : [])),
   ];
   return lines.map((line) => oneLine(host.redact(line), 1000)).join("\n");

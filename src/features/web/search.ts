@@ -1,10 +1,10 @@
 import type { Host } from "../../contracts/host.ts";
 import type { ToolOutput } from "../../contracts/tool.ts";
-import { oneLine } from "../../kit/text.ts";
 import { SECOND, withDeadline } from "../../kit/time.ts";
 import { decodeBody, readStart } from "./body.ts";
 import { ENGINES, type Hit } from "./engines.ts";
 import { Guard } from "./guard.ts";
+import { listHits } from "./results.ts";
 import type { settings } from "./settings.ts";
 
 const DEADLINE_MS = 20 * SECOND;
@@ -13,7 +13,11 @@ const MAX_HITS = 8;
 const MAX_LINK_LENGTH = 2000;
 
 /** The engine's address is the owner's choice, so it is not guarded. The domain lists apply to what it finds. */
-export async function search(host: Host<typeof settings>, query: string, signal: AbortSignal): Promise<ToolOutput> {
+export async function search(
+  host: Pick<Host<typeof settings>, "config" | "network">,
+  query: string,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
   const { search: options, network } = host.config;
   const engine = ENGINES[options.engine];
   const { url, ...request } = engine.request(query, options);
@@ -29,9 +33,5 @@ export async function search(host: Host<typeof settings>, query: string, signal:
     url.length <= MAX_LINK_LENGTH &&
     URL.canParse(url) &&
     guard.allowsDomain(new URL(url));
-  const entries = hits
-    .filter(usable)
-    .slice(0, MAX_HITS)
-    .map(({ title, url, snippet }, at) => `${at + 1}. ${oneLine(title, 200)}\n${url}\n${oneLine(snippet, 500)}`.trim());
-  return { text: entries.join("\n\n") || "Nothing was found.", distrust: "outside" };
+  return { text: listHits(hits.filter(usable).slice(0, MAX_HITS)), distrust: "outside" };
 }
