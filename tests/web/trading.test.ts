@@ -21,7 +21,7 @@ it.each([
   Object.assign(exchange.prices, { "BTC/USD": "52000", "ETH/USD": "1800" });
   await shows(card("Closed positions"), "-5.00 USD");
   await shows(card("Positions"), "+4.00 USD");
-  await shows(card("Balances"), "9820 free");
+  await shows(card("Balances"), "9,820 free");
   await shows(card("History"), "Sell 0.025 ETH for USD at the market price");
   await shows(page, "$225.00");
   expect(await accessibilityFaults(page)).toEqual([]);

@@ -30,6 +30,8 @@ export interface Plan extends Pick<Order, "position" | "cause" | "rate" | "usd">
   exits?: Exits;
 }
 
+export class AlreadySelling extends Error {}
+
 /** Takes orders from stored to finished. Any node may do any step, and an order is sent once at most. */
 export class Desk {
   /** The one that new orders go to. */
@@ -108,7 +110,7 @@ export class Desk {
     const [id, now, day] = [randomCode(ID_LENGTH), Date.now(), today(this.host)];
     if (plan.position === null) await checkCaps(this.host, tx, broker.book.mode, plan.usd, day);
     else if (unsold(await getPosition(tx, plan.position), await ordersOf(tx, plan.position)).lt(terms.amount ?? "0")) {
-      throw new Error(`Position ${plan.position} is already being sold.`);
+      throw new AlreadySelling(`Position ${plan.position} is already being sold.`);
     }
     await broker.admit?.(tx, terms);
     const order: Order = {

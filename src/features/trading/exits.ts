@@ -4,7 +4,7 @@ import { errorMessage } from "../../kit/errors.ts";
 import { MINUTE } from "../../kit/time.ts";
 import { balanceOf } from "./broker.ts";
 import { Decimal, least } from "./decimal.ts";
-import type { Desk } from "./desk.ts";
+import { AlreadySelling, type Desk } from "./desk.ts";
 import { getPosition, holdingFrom, holdingOf, locked, ordersOf, unsold, update } from "./records.ts";
 import { type Cause, currenciesOf, type Exits, isUnfinished, type Order, type Position } from "./types.ts";
 import { holdingText } from "./wording.ts";
@@ -41,7 +41,6 @@ export async function unwind(desk: Desk, position: Position, turn?: Turn): Promi
     await desk.cancel(order).catch((error) => log.warn(`order ${order.id} was not canceled: ${errorMessage(error)}`));
   }
 
-  const orders = await ordersOf(store, id);
   const market = await broker.exchange.market(pair);
   const bid = (await broker.exchange.quote(pair).catch(() => undefined))?.bid;
   const sellable = (value: Decimal | string): string | undefined => {
@@ -50,13 +49,18 @@ export async function unwind(desk: Desk, position: Position, turn?: Turn): Promi
     return tooLittle ? undefined : amount.toFixed();
   };
   const { base } = currenciesOf(pair);
-  const left = unsold(position, orders);
   const balances = await broker.balances().catch(() => undefined);
+  // Read last, so that a sale which the balance already shows is among them.
+  const orders = await ordersOf(store, id);
+  const left = unsold(position, orders);
   const { free, total } = balances ? balanceOf(balances, base) : { free: left, total: left };
   const amount = sellable(least(left, free));
   if (amount) {
     const terms = { pair, side: "sell", amount, spend: null, limit_price: null } as const;
-    return desk.place(broker, { terms, position: id, cause, rate: null, usd: "0" }, turn);
+    return desk.place(broker, { terms, position: id, cause, rate: null, usd: "0" }, turn).catch((error) => {
+      if (error instanceof AlreadySelling) return undefined;
+      throw error;
+    });
   }
 
   if (orders.some(isUnfinished)) return undefined;

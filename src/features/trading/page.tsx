@@ -13,14 +13,17 @@ const STATES: Record<Order["state"], [Tone, string]> = {
   failed: ["bad", "not placed"],
 };
 
-/** Intl reads a decimal in a string exactly. A small figure keeps its first digits. */
-const shown = (decimal: string, signDisplay: "auto" | "exceptZero" = "auto"): string =>
-  new Intl.NumberFormat(undefined, {
-    signDisplay,
-    ...(/^-?0\.0/.test(decimal)
-      ? { maximumSignificantDigits: 4 }
-      : { minimumFractionDigits: 2, maximumFractionDigits: /^-?\d\./.test(decimal) && signDisplay === "auto" ? 4 : 2 }),
-  }).format(decimal as `${number}`);
+/** Intl reads a decimal in a string exactly. */
+const format = (decimal: string, options: Intl.NumberFormatOptions): string =>
+  new Intl.NumberFormat(undefined, options).format(decimal as `${number}`);
+
+const exact = (decimal: string): string => format(decimal, { maximumFractionDigits: 18 });
+
+/** To the cent, but a figure below 1 keeps its first digits. */
+function shown(decimal: string, signDisplay: "auto" | "exceptZero" = "auto"): string {
+  const cents = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return format(decimal, { signDisplay, ...(/^-?0\.\d{3}/.test(decimal) ? { maximumSignificantDigits: 4 } : cents) });
+}
 
 export function Page(): VNode {
   return (
@@ -66,8 +69,8 @@ function Trading({ overview }: { overview: Overview }): VNode {
       </List>
       <List title="Balances" action={<span class="detail">{venue}</span>} empty={<NoBalances account={account} />}>
         {account?.balances.map(({ currency, free, total }) => (
-          <Row key={currency} title={currency} detail={free !== total && `${free} free`}>
-            {total}
+          <Row key={currency} title={currency} detail={free !== total && `${exact(free)} free`}>
+            {exact(total)}
           </Row>
         )) ?? []}
       </List>
@@ -116,12 +119,12 @@ function Position({ holding, mark }: { holding: Holding; mark?: Account["marks"]
     `${mode} ${id}`,
     entry ? `bought at ${shown(entry)}` : "not filled yet",
     mark && `now ${shown(mark.price)}`,
-    !closed && (stop_loss ? `stop-loss ${stop_loss}` : "no stop-loss"),
-    !closed && take_profit && `take-profit ${take_profit}`,
+    !closed && (stop_loss ? `stop-loss ${exact(stop_loss)}` : "no stop-loss"),
+    !closed && take_profit && `take-profit ${exact(take_profit)}`,
     closed && (problem ?? (cause !== "close" && cause)),
   ];
   return (
-    <Row title={closed ? pair : `${held} ${base}`} detail={facts.filter(Boolean).join(" · ")}>
+    <Row title={closed || !entry ? pair : `${exact(held)} ${base}`} detail={facts.filter(Boolean).join(" · ")}>
       {state === "closing" && <Badge tone="warn">closing</Badge>}
       {profit && (
         <Badge tone={profit.startsWith("-") ? "bad" : "good"}>

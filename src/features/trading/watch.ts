@@ -29,7 +29,8 @@ export class Watcher {
 
   async #round(signal: AbortSignal): Promise<void> {
     const { store } = this.desk.host;
-    for (const order of await unfinishedOrders(store)) if (!signal.aborted) await this.#follow(order);
+    // All at once, or each slow answer would hold up the exits.
+    await Promise.all((await unfinishedOrders(store)).map((order) => this.#follow(order)));
     const quotes = new Map<string, Promise<Quote>>();
     for (const position of await openPositions(store)) {
       if (!signal.aborted && isWatched(position)) await this.#tend(position, quotes);

@@ -1,5 +1,6 @@
 // An exchange on loopback: its books and accounts. coinbase.ts and binance.ts give it their wire formats.
 import Big from "big.js";
+import { deferred } from "../../../src/kit/time.ts";
 import { json, never, serve } from "../../support/util.ts";
 
 export class Refused extends Error {}
@@ -13,13 +14,15 @@ export class Exchange {
   requests = [];
   /** Requests that a real exchange would not understand, or whose signature is wrong. */
   faults = [];
-  /** For the next new orders: "hang before", "hang after", "500 before", "500 after", or a share to fill, as "0.4". */
+  /** For the next new orders: "hang before", "hang after", "500 before", "500 after", "late", or a share to fill, as "0.4". */
   script = [];
   /** Paths that match answer 503. */
   down = undefined;
   /** Why every new order is refused. */
   refusing = undefined;
   hanging = 0;
+  /** Lets a "late" order in. */
+  arrival = deferred();
   url = "";
 
   static async start(dialect) {
@@ -49,6 +52,7 @@ export class Exchange {
       this.hanging++;
       await never;
     };
+    if (step === "late") await this.arrival.promise;
     if (step?.endsWith("before")) return mishap();
     try {
       const [status, answer] = this.dialect.answer(this, { ...call, share: /^0/.test(step) ? step : "1" });

@@ -60,6 +60,19 @@ it("never resends an order that did not arrive, and counts it until that is cert
   expect(exchange.trades).toEqual(["buy 0.002 BTC/USD"]);
 });
 
+it("takes up an order that arrives after it was given up, with its exits", async () => {
+  const { say, decide, next, exchange, age, overview } = await startTrading(coinbase, LIVE);
+  exchange.script.push("late");
+  say("trade_buy", BUY);
+  await decide();
+  await until("the request", () => exchange.script.length === 0);
+  age();
+  await next(/Not placed/);
+  exchange.arrival.resolve();
+  expect(await next(/Got: /)).toContain("Filled");
+  expect(await overview()).toMatchObject({ today_usd: "100.00", positions: [{ held: "0.002", stop_loss: "45000" }] });
+});
+
 it("says once that an exit is refused and keeps trying, and lets go of coins that were sold elsewhere", async () => {
   const { approved, next, exchange, telegram, overview, age } = await startTrading(coinbase, LIVE);
   await approved("trade_buy", BUY);
