@@ -71,9 +71,14 @@ export async function replaceMessage(tx: Tx, id: string, message: InboundMessage
   await tx.run("UPDATE inbox SET message = ? WHERE id = ?", JSON.stringify(message), id);
 }
 
-/** The row stays, because it is what recognises a redelivery. Its steps go, since an error may quote the message. */
+/** The row stays, because it is what recognises a redelivery. Its errors go, since they may quote the message. */
 export async function eraseMessage(tx: Tx, id: string, message: InboundMessage): Promise<void> {
-  await tx.run("UPDATE inbox SET message = ?, steps = '' WHERE id = ?", JSON.stringify(withoutContent(message)), id);
+  await tx.run(
+    `UPDATE inbox SET message = ?, steps = '', reason = CASE outcome WHEN 'failed' THEN 'erased' ELSE reason END
+     WHERE id = ?`,
+    JSON.stringify(withoutContent(message)),
+    id,
+  );
   await tx.run("DELETE FROM given_up WHERE id = ?", id);
   for (const { ref, stored } of message.attachments) if (stored) await tx.run("DELETE FROM files WHERE id = ?", ref);
 }
