@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { outputOf } from "../../../src/features/integrations/widgets.ts";
+import { outputOf } from "../../../src/contracts/widget-data.ts";
 import { sql } from "../../support/store.ts";
 import { never, range, until } from "../../support/util.ts";
 import { createDesk, storage, widget } from "./rig.ts";
@@ -101,7 +101,7 @@ it("refreshes only once switched on, through a kill, with no history, and pauses
 
 it("types a table from the manifest's fields, and refuses what does not fit", () => {
   const manifest = { title: "Deals", fields: [{ key: "sum", label: "Amount", type: "currency" }] };
-  const table = (data) => outputOf({ widget_type: "table", data }, manifest).data;
+  const table = (data) => outputOf("table", manifest.title, data, manifest.fields).data;
   const columns = [
     { label: "Amount", type: "currency" },
     { label: "Who", type: "text" },
