@@ -25,6 +25,7 @@ import { api } from "./features/api/index.ts";
 import { approvals } from "./features/approvals/index.ts";
 import { attachments } from "./features/attachments/index.ts";
 import { audit } from "./features/audit/index.ts";
+import { browser } from "./features/browser/index.ts";
 import { canvas } from "./features/canvas/index.ts";
 import { commands } from "./features/commands/index.ts";
 import { conversations } from "./features/conversations/index.ts";
@@ -99,6 +100,7 @@ export const catalog: Catalog = {
     exec,
     vault,
     web,
+    browser,
     files,
     mcp,
     // It takes the recordings, and leaves the other files.

@@ -41,7 +41,7 @@ export function createAgents(
   const caller = new ModelCaller(config.limits, backends, registry, store, bus);
   const router = new AgentRouter(config, caller, bus);
   const toolbox = new Toolbox(registry);
-  const runner = new ToolRunner(toolbox, registry, bus);
+  const runner = new ToolRunner(toolbox, registry, bus, files);
   const lender = new Lender(config.limits, toolbox, runner, store, bus);
   const model = new ModelStep(router, toolbox, new OwnTools(registry, store, bus), lender, registry, files, bus);
   return {

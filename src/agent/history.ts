@@ -13,7 +13,10 @@ const MESSAGE_TOKENS = 5;
 const MIN_KEPT_LENGTH = 200;
 
 /** A `ModelMessage` whose images are still references. */
-export type Line = Exclude<ModelMessage, { role: "user" }> | { role: "user"; text: string; images: Attachment[] };
+export type Line =
+  | Extract<ModelMessage, { role: "assistant" }>
+  | { role: "user"; text: string; images: Attachment[] }
+  | (Omit<Extract<ModelMessage, { role: "tool" }>, "images"> & { images?: Attachment[] });
 
 /** One turn as the model sees it. History is dropped in whole exchanges, so a call never loses its result. */
 export interface Exchange {
@@ -70,8 +73,9 @@ function toExchange(turn: Recorded[], notes: string, audience: Audience, replayF
     lines.push({ role: "assistant", text: entry.text, calls: entry.calls, replay });
     for (const { id, name } of entry.calls) {
       const found = turn.find((later, index) => index > at && later.type === "result" && later.call === id);
-      const result = found?.type === "result" ? found : { text: INTERRUPTED, failed: true };
-      lines.push({ role: "tool", call: id, name, text: showResults ? result.text : WITHHELD, failed: result.failed });
+      const result = found?.type === "result" ? found : { text: INTERRUPTED, failed: true, images: undefined };
+      const shown = showResults ? { text: result.text, images: result.images } : { text: WITHHELD };
+      lines.push({ role: "tool", call: id, name, ...shown, failed: result.failed });
     }
   }
   return { lines, lastSeq: turn.at(-1)?.seq ?? asked.seq };
@@ -84,7 +88,7 @@ export function lineTokens(lines: readonly Line[]): number {
   let tokens = 0;
   for (const line of lines) {
     tokens += MESSAGE_TOKENS + textTokens(line.text);
-    if (line.role === "user") tokens += line.images.length * IMAGE_TOKENS;
+    if (line.role !== "assistant") tokens += (line.images?.length ?? 0) * IMAGE_TOKENS;
     if (line.role === "assistant") for (const call of line.calls) tokens += textTokens(call.name + call.arguments);
   }
   return tokens;

@@ -56,19 +56,19 @@ export async function withImages(lines: Line[], files: Files): Promise<ModelMess
   const room = { images: MAX_IMAGES, bytes: MAX_IMAGE_BYTES };
   const messages: ModelMessage[] = [];
   for (const line of lines.toReversed()) {
-    if (line.role !== "user") {
+    if (line.role === "assistant") {
       messages.push(line);
       continue;
     }
     const images: Image[] = [];
     let { text } = line;
-    for (const { ref, name, mime, size = 0 } of line.images) {
+    for (const { ref, name, mime, size = 0 } of line.images ?? []) {
       room.bytes -= size;
       const bytes = --room.images >= 0 && room.bytes >= 0 ? await files.read(ref) : undefined;
       if (bytes) images.push({ mime, base64: Buffer.from(bytes).toString("base64") });
       else text += `\n[The image ${name} is no longer shown.]`;
     }
-    messages.push({ role: "user", text, images });
+    messages.push({ ...line, text, images });
   }
   return messages.reverse();
 }

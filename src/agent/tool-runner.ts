@@ -1,8 +1,9 @@
 import type { MessageBus } from "../bus/message-bus.ts";
 import { MAX_VERBATIM_LENGTH } from "../contracts/errand.ts";
 import { DeniedError } from "../contracts/errors.ts";
+import type { Attachment } from "../contracts/message.ts";
 import type { Registry } from "../contracts/registry.ts";
-import type { Tx } from "../contracts/store.ts";
+import type { Files, Tx } from "../contracts/store.ts";
 import { type Risk, type ToolCall, type ToolOutput, type ToolResult, wantsBareData } from "../contracts/tool.ts";
 import { type Turn, where } from "../contracts/turn.ts";
 import { errorMessage } from "../kit/errors.ts";
@@ -54,6 +55,7 @@ export class ToolRunner {
     private readonly toolbox: Toolbox,
     private readonly registry: Registry,
     private readonly bus: MessageBus,
+    private readonly files: Files,
   ) {}
 
   /** A `signal` that aborts while the turn goes on fails only this call. */
@@ -140,9 +142,13 @@ export class ToolRunner {
         const wait = await beginWait(tx, journal.turn, result.wait, what);
         return [{ type: "waiting", call: call.id, wait, expired: result.wait.expired, shown: result.shown }];
       }
-      const { commit, ...output } = result;
+      const { commit, pictures = [], ...output } = result;
       await commit?.(tx);
-      return [await this.#result(tx, journal, call, output)];
+      const images: Attachment[] = [];
+      for (const { name, mime, bytes } of pictures) {
+        images.push({ name, mime, size: bytes.length, ref: await this.files.save(tx, bytes) });
+      }
+      return [{ ...(await this.#result(tx, journal, call, output)), ...(images.length > 0 && { images }) }];
     });
   }
 

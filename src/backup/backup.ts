@@ -45,7 +45,8 @@ export async function backup(
     const contents = new Contents();
     const database = flags.filesOnly ? "none" : await addDatabase(contents, loaded, bench);
     bench.progress.show("Listing files");
-    addFiles(contents, loaded, withKeys ? undefined : keys, bench.scratch);
+    const local = catalog.features.flatMap(({ localFiles = [] }) => localFiles);
+    addFiles(contents, loaded, local, withKeys ? undefined : keys, bench.scratch);
     if (withKeys) addSuppliedKeys(contents, loaded, keys, bench.scratch);
 
     const { bytes, items } = contents;
@@ -100,7 +101,13 @@ async function addDatabase(contents: Contents, loaded: LoadedConfig, bench: Work
 }
 
 /** With `withheld`, those keys stay out, and so does the server's token, which gives an owner's rights. */
-function addFiles(contents: Contents, loaded: LoadedConfig, withheld: StoredKey[] | undefined, scratch: string): void {
+function addFiles(
+  contents: Contents,
+  loaded: LoadedConfig,
+  local: string[],
+  withheld: StoredKey[] | undefined,
+  scratch: string,
+): void {
   const { home, file: configFile } = loaded;
   const secretFiles = withheld ? [TOKEN_FILE, ...withheld.map(({ file }) => file)] : [];
   // The config in use takes the usual name, wherever it is kept.
@@ -108,7 +115,7 @@ function addFiles(contents: Contents, loaded: LoadedConfig, withheld: StoredKey[
   for (const name of readdirSync(home).sort()) {
     const source = join(home, name);
     const isOrCopies = (file: string): boolean => name === file || name.startsWith(`${file}.`) || name === `${file}~`;
-    if (isLocal(name) || [SQLITE_FILE, DUMP_FILE].includes(name) || secretFiles.some(isOrCopies)) continue;
+    if (isLocal(name) || [SQLITE_FILE, DUMP_FILE, ...local].includes(name) || secretFiles.some(isOrCopies)) continue;
     if (name === CONFIG_NAME) {
       if (!existsSync(source) || realpathSync(source) === realpathSync(configFile)) continue;
       contents.skipped.push(`${name} (the config in use is ${configFile})`);

@@ -96,7 +96,7 @@ export type ModelMessage =
   | { role: "user"; text: string; images: Image[] }
   /** `replay` is present only when the model now being called is the one that made it. */
   | { role: "assistant"; text: string; calls: ToolCall[]; replay?: Json }
-  | { role: "tool"; call: string; name: string; text: string; failed: boolean };
+  | { role: "tool"; call: string; name: string; text: string; failed: boolean; images?: Image[] };
 
 export interface Usage {
   /** All of the prompt, cached or not. */

@@ -32,6 +32,8 @@ export interface Feature<S extends Settings = Settings> {
   erasePerson?(tx: Tx, erasure: Erasure): Promise<void>;
   /** Deletes what it took from a transcript that is being erased. */
   eraseTranscript?(tx: Tx, transcript: string): Promise<void>;
+  /** Names at the top of `PAW_HOME` that belong to this machine. No backup holds them. */
+  localFiles?: string[];
   /** What opens the rows that it encrypts. A backup leaves it out unless asked. */
   key?: StoredKey;
   /** For tables whose columns differ between the engines. It runs once they exist in PostgreSQL, before rows move. */

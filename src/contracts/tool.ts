@@ -126,11 +126,20 @@ export interface ToolOutput {
   loads?: string[];
   /** What the call said in the turn's own chat. A last word that only repeats it is left out. */
   said?: string;
+  /** It posted in a chat, as its tool does not always. */
+  sends?: boolean;
 }
 
 export type ToolResult =
   /** `commit` runs in the result's own transaction, so the effect and its record stand or fall together. */
-  (ToolOutput & { commit?(tx: Tx): Promise<void> }) | { wait: Wait };
+  (ToolOutput & { commit?(tx: Tx): Promise<void>; pictures?: Picture[] }) | { wait: Wait };
+
+/** An image for the model to see beside a result. Nothing can redact it, so the tool must. */
+export interface Picture {
+  name: string;
+  mime: string;
+  bytes: Uint8Array;
+}
 
 /** Parks the turn, holding no worker, until `Host.resolveWait` is called or time runs out. It survives a restart. */
 export interface Wait {

@@ -1,9 +1,10 @@
 const NEWLINE = 0x0a;
 
-/** The lines of a stream, cut at "\n" alone. One of more than `maxBytes` is never held, and comes as `undefined`. */
+/** The lines of a stream, cut at "\n" alone, or at the byte `ending`. One of more than `maxBytes` is never held, and comes as `undefined`. */
 export async function* boundedLines(
   stream: AsyncIterable<Buffer>,
   maxBytes: number,
+  ending = NEWLINE,
 ): AsyncIterable<string | undefined> {
   let parts: Buffer[] = [];
   let size = 0;
@@ -17,7 +18,7 @@ export async function* boundedLines(
     return line;
   };
   for await (let chunk of stream) {
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
+    for (let end = chunk.indexOf(ending); end >= 0; end = chunk.indexOf(ending)) {
       add(chunk.subarray(0, end));
       yield take();
       chunk = chunk.subarray(end + 1);

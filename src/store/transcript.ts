@@ -1,4 +1,5 @@
 import type { Utterance } from "../contracts/host.ts";
+import type { Attachment } from "../contracts/message.ts";
 import type { Json, Param, Reader, Tx } from "../contracts/store.ts";
 import type { ToolCall, ToolOutput } from "../contracts/tool.ts";
 import type { Distrust, Input, Turn } from "../contracts/turn.ts";
@@ -15,7 +16,7 @@ export type Entry =
   | { type: "waiting"; call: string; wait: string; expired: string; shown?: string }
   /** A guard's wait was answered with "proceed". */
   | { type: "cleared"; call: string }
-  | ({ type: "result"; call: string; failed: boolean } & ToolOutput)
+  | ({ type: "result"; call: string; failed: boolean; images?: Attachment[] } & ToolOutput)
   /** Something that happened between turns. The model reads it ahead of the next message. */
   | { type: "note"; text: string }
   /** Stands for the entries up to `through`. */

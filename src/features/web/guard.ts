@@ -1,6 +1,6 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
-import { isIP, type LookupFunction } from "node:net";
+import { isIP, type LookupFunction, type Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
 import { Network, NetworkError, type RequestOptions } from "../../kit/network.ts";
 import type { HttpResponse } from "../../kit/response.ts";
@@ -90,6 +90,14 @@ export class Guard {
       await network.close();
       throw error;
     }
+  }
+
+  /** A bare connection to the host and port of an https URL, for a program that speaks over it by itself. */
+  async connect(url: URL, reach: Reach, signal: AbortSignal): Promise<Socket> {
+    const addresses = await this.admit(url, reach);
+    signal.throwIfAborted();
+    const network = new Network({ family: this.rules.family, lookup: addresses && pinnedTo(addresses) });
+    return network.connect({ host: unbracketed(url.hostname), port: siteOf(url).port, tls: false }, signal);
   }
 
   #named(site: Site, { listedPrivate }: Reach): boolean {

@@ -1,0 +1,28 @@
+import * as z from "zod";
+import type { Configured } from "../../contracts/config.ts";
+import { integer, table, text } from "../../contracts/settings.ts";
+import { webSettings } from "../web/api.ts";
+
+export const PACKAGE = "playwright-core";
+/** In `PAW_HOME`. */
+export const PROFILES_FOLDER = "browser";
+
+export const settings = {
+  network: webSettings.network,
+  root: {
+    browser: table({
+      enabled: z.boolean().default(true),
+      program: text.optional(),
+      idle_seconds: integer(1, 86_400).default(300),
+      max_tabs: integer(1, 50).default(8),
+    }).optional(),
+  },
+};
+
+type BrowserConfig = Configured<typeof settings>;
+
+/** All that a running browser depends on. */
+export type Rules = NonNullable<BrowserConfig["browser"]> & Pick<BrowserConfig, "network">;
+
+export const rulesOf = ({ browser, network }: BrowserConfig): Rules | undefined =>
+  browser?.enabled ? { ...browser, network } : undefined;
