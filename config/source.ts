@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { CommandError, EXIT } from "../src/contracts/errors.ts";
 import { decodeText } from "../src/kit/decode.ts";
 import { errorCode, errorMessage } from "../src/kit/errors.ts";
-import { keyName, lineOf, type Path, parseToml } from "../src/kit/toml.ts";
+import { keyName, lineFinder, type Path, parseToml } from "../src/kit/toml.ts";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -29,7 +29,7 @@ export class Source {
   }
 
   describe({ path, message }: Problem): string {
-    return `${this.file}:${lineOf(this.text, path)}: ${keyName(path)} ${message}`;
+    return `${this.file}:${lineFinder(this.text)(path)}: ${keyName(path)} ${message}`;
   }
 }
 

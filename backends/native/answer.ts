@@ -2,11 +2,11 @@ import type { StepEvent } from "../../src/contracts/backend.ts";
 import { BackendError } from "../../src/contracts/errors.ts";
 import type { ToolCall } from "../../src/contracts/tool.ts";
 import { newId } from "../../src/kit/id.ts";
+import { limitCalls } from "./failure.ts";
 import { TagFilter } from "./tags.ts";
 
 /** Of text, reasoning and arguments together. */
 const MAX_LENGTH = 2_000_000;
-const MAX_CALLS = 128;
 
 /** What holds for every wire's answer: only text meant for people, of bounded size, and no call that was cut off. */
 export async function* vetted(
@@ -28,7 +28,7 @@ export async function* vetted(
   }
   for (const shown of tags.end()) yield shown;
   if (truncated) return;
-  if (calls.length > MAX_CALLS) throw new BackendError("invalid", `the answer holds more than ${MAX_CALLS} tool calls`);
+  limitCalls(calls.length);
   if (tags.sawCall) {
     const malformed = "the model wrote a malformed tool call as text, which was not run";
     warn(malformed);

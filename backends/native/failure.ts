@@ -61,3 +61,9 @@ export const cutShort = (): BackendError => new BackendError("unavailable", "the
 
 export const filtered = (reason: string): BackendError =>
   new BackendError("invalid", `the provider withheld the answer (${oneLine(reason, 60)})`);
+
+const MAX_CALLS = 128;
+
+export function limitCalls(count: number): void {
+  if (count > MAX_CALLS) throw new BackendError("invalid", `the answer holds more than ${MAX_CALLS} tool calls`);
+}

@@ -4,7 +4,9 @@ const THOUGHTS = ["think", "thinking", "thought", "reasoning"];
 const CALLS = ["tool_call", "tool_calls", "function_call", "function_calls"];
 const NAMES = [...THOUGHTS, ...CALLS, "final"];
 const TAGS = NAMES.flatMap((name) => [`<${name}>`, `</${name}>`]);
-const TOKEN = new RegExp(`(\`+|~{3,}|\n|</?(?:${NAMES.join("|")})>)`, "i");
+/** A longer run of backticks or tildes is read as several, so that an endless one is not held back. */
+const MAX_RUN = 32;
+const TOKEN = new RegExp(`(\`{1,${MAX_RUN}}|~{3,${MAX_RUN}}|\n|</?(?:${NAMES.join("|")})>)`, "i");
 
 /**
  * Takes out of a stream of text what models write between tags and did not mean to say: their reasoning, and tool
@@ -109,6 +111,12 @@ export class TagFilter {
 }
 
 function unfinishedToken(text: string): string {
-  const tail = text.slice(-32).match(/(`+|~+|<\/?\w*>?)$/)?.[0] ?? "";
-  return !tail.startsWith("<") || TAGS.some((tag) => tag.startsWith(tail.toLowerCase())) ? tail : "";
+  const last = text.at(-1);
+  if (last === "`" || last === "~") {
+    let run = 1;
+    while (text.at(-run - 1) === last) run++;
+    return last.repeat(run % MAX_RUN);
+  }
+  const tail = text.slice(-32).match(/<\/?\w*>?$/)?.[0] ?? "";
+  return TAGS.some((tag) => tag.startsWith(tail.toLowerCase())) ? tail : "";
 }

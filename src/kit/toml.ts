@@ -8,8 +8,27 @@ const DOTTED = String.raw`${KEY}(?:\s*\.\s*${KEY})*`;
 const HEADER = new RegExp(String.raw`^\s*\[(\[?)\s*(${DOTTED})\s*\]\]?\s*(?:#.*)?$`);
 const ASSIGNMENT = new RegExp(String.raw`^\s*(${DOTTED})\s*=`);
 
+/** Dotted keys nest without limit, and whatever walks the result would run out of stack. */
+const MAX_DEPTH = 64;
+
 /** What it throws reads "LINE: cause. Fix." and quotes no value. */
 export function parseToml(text: string): Record<string, unknown> {
+  const table = parseSyntax(text);
+  const path = tooDeep(table, MAX_DEPTH);
+  if (!path) return table;
+  throw new Error(`${lineFinder(text)(path)}: it is nested more than ${MAX_DEPTH} deep. Use fewer levels.`);
+}
+
+function tooDeep(value: unknown, room: number): Path | undefined {
+  if (room < 0) return [];
+  for (const [key, inner] of typeof value === "object" && value ? Object.entries(value) : []) {
+    const rest = tooDeep(inner, room - 1);
+    if (rest) return [Array.isArray(value) ? Number(key) : key, ...rest];
+  }
+  return undefined;
+}
+
+function parseSyntax(text: string): Record<string, unknown> {
   try {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
@@ -33,19 +52,25 @@ function syntaxFix(line: string, cause: string): string {
 export const keyName = (path: Path): string =>
   path.map((step, at) => (typeof step === "number" ? `[${step}]` : `${at > 0 ? "." : ""}${step}`)).join("");
 
-/** The line that sets this key, or else the one that opens the nearest table around it. */
-export function lineOf(text: string, wanted: Path): number {
-  const best = { line: 1, score: 0 };
-  for (const { path, line } of definitions(text)) {
-    const differsAt = path.findIndex((step, at) => step !== wanted[at]);
-    // A table around the key beats a neighbour of the key.
-    const score = differsAt === -1 ? path.length + 0.5 : differsAt;
-    if (score > best.score) Object.assign(best, { line, score });
-  }
-  return best.line;
+/** Gives the line that sets a key, or else the one that opens the nearest table around it. It reads the text once. */
+export function lineFinder(text: string): (wanted: Path) => number {
+  let defined: Definition[] | undefined;
+  return (wanted) => {
+    defined ??= [...definitions(text)];
+    const best = { line: 1, score: 0 };
+    for (const { path, line } of defined) {
+      const differsAt = path.findIndex((step, at) => step !== wanted[at]);
+      // A table around the key beats a neighbour of the key.
+      const score = differsAt === -1 ? path.length + 0.5 : differsAt;
+      if (score > best.score) Object.assign(best, { line, score });
+    }
+    return best.line;
+  };
 }
 
-function* definitions(text: string): Generator<{ path: Path; line: number }> {
+type Definition = { path: Path; line: number };
+
+function* definitions(text: string): Generator<Definition> {
   const items = new Map<string, number>();
   let table: Path = [];
   let inLongString = false;
@@ -63,4 +88,4 @@ function* definitions(text: string): Generator<{ path: Path; line: number }> {
 }
 
 const steps = (dotted: string): string[] =>
-  (dotted.match(new RegExp(KEY, "g")) ?? []).map((step) => step.replace(/^["']|["']$/g, ""));
+  (dotted.match(new RegExp(KEY, "g")) ?? []).slice(0, MAX_DEPTH).map((step) => step.replace(/^["']|["']$/g, ""));

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Json } from "../../../src/contracts/store.ts";
 import type { ToolCall } from "../../../src/contracts/tool.ts";
 import { parseJson } from "../../../src/kit/parse.ts";
+import { limitCalls } from "../failure.ts";
 import { maybe, words } from "../wire.ts";
 
 const Named = z.object({ name: words, arguments: z.unknown().optional() });
@@ -25,7 +26,8 @@ export class Calls {
       candidates.findLast((open) => id && open.id === id) ?? candidates.findLast((open) => !name || !id || !open.id);
     const startsAnother = name && call?.name && text.startsWith("{") && parseJson(call.arguments) !== undefined;
     if (!call || startsAnother || (name && call.name && name !== call.name)) {
-      this.#calls.push({ index, extra, id: id ?? "", name: name ?? "", arguments: text });
+      // Each fragment is compared with every call, so a model that is stuck in a loop is stopped here already.
+      limitCalls(this.#calls.push({ index, extra, id: id ?? "", name: name ?? "", arguments: text }));
       return;
     }
     call.id ||= id ?? "";

@@ -91,10 +91,12 @@ function* inReferences(node: FlowNode, { agents, providers, tools, faultInFlow }
 
 /** Other words in double braces are prose, unless they look like a slip. */
 function* inTemplates(node: FlowNode, { nodes, edges }: Graph): Found {
+  let upstream: Set<string> | undefined;
   for (const [key, template] of templatesOf(node)) {
     for (const name of new Set(namesIn(template))) {
       const [, id] = name.match(/^nodes\.(.*)$/) ?? [];
-      if (id !== undefined && !upstreamOf(node.id, directed(edges)).has(id)) {
+      if (id !== undefined) upstream ??= upstreamOf(node.id, directed(edges));
+      if (id !== undefined && !upstream?.has(id)) {
         yield [key, `uses {{${name}}}, but no path of edges leads from a node "${id}" to this one`];
       }
       if (isVariable(name)) continue;

@@ -5,11 +5,13 @@ import { suggestion } from "../../contracts/settings.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { isRecord } from "../../kit/parse.ts";
 import { oneLine } from "../../kit/text.ts";
-import { keyName, lineOf, type Path, parseToml } from "../../kit/toml.ts";
+import { keyName, lineFinder, type Path, parseToml } from "../../kit/toml.ts";
 import { checkGraph, type Fault, type Known } from "./check.ts";
+import { asText } from "./expression.ts";
 import { EDGE, FILE, isKind, NODES } from "./schema.ts";
 import { type Checked, type FlowNode, type Graph, LIMITS, type Problem } from "./types.ts";
 
+const MAX_PROBLEMS = 100;
 const TYPES: Record<string, string> = {
   string: "a text in quotes",
   boolean: "true or false",
@@ -30,8 +32,9 @@ export function parseFlow(toml: string, known: Known): Checked {
   }
   const faults: Fault[] = [];
   const graph = readGraph(raw, faults);
-  if (graph) faults.push(...checkGraph(graph, known));
-  const problems = faults.map((fault) => placed(fault, raw, toml)).sort((a, b) => a.line - b.line);
+  const lineOf = lineFinder(toml);
+  const shown = (graph ? checkGraph(graph, known) : faults).slice(0, MAX_PROBLEMS);
+  const problems = shown.map((fault) => placed(fault, raw, lineOf(fault.path))).sort((a, b) => a.line - b.line);
   return { toml, graph, problems };
 }
 
@@ -48,7 +51,7 @@ function readGraph(raw: unknown, faults: Fault[]): Graph | null {
   const [file] = read(FILE, raw, []);
   if (!file) return null;
   const nodes = file.nodes.flatMap((node, at) => {
-    const kind = String(node.kind ?? "").trim();
+    const kind = asText(node.kind ?? "").trim();
     if (isKind(kind)) return read<FlowNode>(NODES[kind], node, ["nodes", at]);
     const message = `${kind ? `"${oneLine(kind, 40)}" is unknown` : "is missing"}. ${suggestion(kind, Object.keys(NODES))}`;
     faults.push({ path: ["nodes", at, "kind"], message });
@@ -67,17 +70,17 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
-function placed({ path, message }: Fault, raw: Record<string, unknown>, toml: string): Problem {
+function placed({ path, message }: Fault, raw: Record<string, unknown>, line: number): Problem {
   const [list = "", at, ...key] = path;
-  const line = lineOf(toml, path);
   const sentence = (subject: string): string => oneLine(`${subject} ${message}`, 500).replace(/(?<![.?])$/, ".");
   const items = raw[list];
   const item: unknown = Array.isArray(items) && typeof at === "number" ? items[at] : undefined;
   if (!isRecord(item) || typeof at !== "number") return { line, message: sentence(keyName(path)) };
   if (list === "edges") {
-    return { line, edge: at, message: sentence(`edge ${item.from ?? "?"} -> ${item.to ?? "?"}: ${keyName(key)}`) };
+    const ends = [item.from, item.to].map((end) => asText(end ?? "?")).join(" -> ");
+    return { line, edge: at, message: sentence(`edge ${ends}: ${keyName(key)}`) };
   }
-  return { line, node: at, message: sentence(`node ${item.id ? `"${item.id}"` : at + 1}: ${keyName(key)}`) };
+  return { line, node: at, message: sentence(`node ${item.id ? `"${asText(item.id)}"` : at + 1}: ${keyName(key)}`) };
 }
 
 /** A text of several lines is written as such, for whoever edits the file by hand. */

@@ -10,7 +10,7 @@ const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, min: MINUTE
 
 /** Not a number when it cannot be read. */
 export function timeoutMs(timeout: number | string): number {
-  const [, amount, unit = "s"] = String(timeout).match(/^\s*(\d+(?:\.\d+)?)\s*([a-z]+)?\s*$/) ?? [];
+  const [, amount, unit = "s"] = String(timeout).match(/^\s*(\d+(?:\.\d+)?)(?:\s*([a-z]+))?\s*$/) ?? [];
   return Math.ceil(Number(amount) * Number(UNITS[unit]));
 }
 

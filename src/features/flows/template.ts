@@ -5,7 +5,8 @@ import type { FlowNode, Table } from "./types.ts";
 
 const BRACES = String.raw`\{\{ *([\p{L}\p{N}_.-]+) *\}\}`;
 const PLACEHOLDER = new RegExp(BRACES, "gu");
-const STRING_OR_PLACEHOLDER = new RegExp(String.raw`"(?:[^"\\]|\\.)*"|${BRACES}`, "gu");
+/** A string that never ends matches too. Otherwise the search would begin again at each quote in it. */
+const STRING_OR_PLACEHOLDER = new RegExp(String.raw`"(?:[^"\\]|\\.)*"?|${BRACES}`, "gu");
 export const WHOLE = new RegExp(`^${BRACES}$`, "u");
 
 /** What a node hands on. */

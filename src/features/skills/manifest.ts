@@ -6,7 +6,7 @@ import { errorMessage } from "../../kit/errors.ts";
 import { isRecord } from "../../kit/parse.ts";
 import { oneLine } from "../../kit/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../kit/time.ts";
-import { keyName, lineOf, type Path, parseToml } from "../../kit/toml.ts";
+import { keyName, lineFinder, type Path, parseToml } from "../../kit/toml.ts";
 import { CATEGORIES, isId, type Manifest, SkillError } from "./types.ts";
 
 export const MAX_DESCRIPTION_LENGTH = 2000;
@@ -89,11 +89,11 @@ type Note = (path: Path, message: string) => void;
 /** `file` names it in messages. `publish` also applies the hub's rules. */
 export function parseManifest(text: string, file: string, publish = false): Omit<Manifest, "hosts"> {
   const [errors, warnings]: [string[], string[]] = [[], []];
+  const lineOf = lineFinder(text);
   const into =
     (notes: string[]): Note =>
     (path, message) => {
-      if (notes.length < MAX_ITEMS)
-        notes.push(`${file}:${lineOf(text, path)}: ${oneLine(keyName(path), 100)} ${message}.`);
+      if (notes.length < MAX_ITEMS) notes.push(`${file}:${lineOf(path)}: ${oneLine(keyName(path), 100)} ${message}.`);
     };
   const [fail, warn] = [into(errors), into(warnings)];
   const written = toml(text, file);
