@@ -50,7 +50,7 @@ export class Discord {
     const origin = `http://${host}:${port}`;
     const resumeUrl = `ws://${host}:${port}/resume`;
     const closeAll = () => Promise.all([gateway.drop(), close()]);
-    return Object.assign(discord, { origin, port, resumeUrl, gateway, close: closeAll });
+    return Object.assign(discord, { origin, port, server, resumeUrl, gateway, close: closeAll });
   }
 
   get config() {
