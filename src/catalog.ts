@@ -43,6 +43,7 @@ import { history } from "./features/history/index.ts";
 import { identity } from "./features/identity/index.ts";
 import { injection } from "./features/injection/index.ts";
 import { integrations } from "./features/integrations/index.ts";
+import { mail } from "./features/mail/index.ts";
 import { mcp } from "./features/mcp/index.ts";
 import { memory } from "./features/memory/index.ts";
 import { metrics } from "./features/metrics/index.ts";
@@ -103,6 +104,7 @@ export const catalog: Catalog = {
     browser,
     files,
     mcp,
+    mail,
     // It takes the recordings, and leaves the other files.
     voice,
     attachments,

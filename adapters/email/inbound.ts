@@ -3,7 +3,7 @@ import { lineage } from "../../src/contracts/mail/compose.ts";
 import type { Mail } from "../../src/contracts/mail/read.ts";
 import type { InboundMessage } from "../../src/contracts/message.ts";
 import { fingerprint } from "../../src/kit/secret.ts";
-import { splitQuoted } from "./quoting.ts";
+import { isForwarded, splitQuoted } from "./quoting.ts";
 import { robotKind } from "./robots.ts";
 import type { Settings } from "./settings.ts";
 import { answersPaw, threadOf } from "./thread.ts";
@@ -65,7 +65,8 @@ export function withContent(arrival: InboundMessage, mail: Mail, body: string, v
     ...arrival,
     text,
     // The conversation holds paw's own words already. Anyone else's are untrusted.
-    quoted: earlier && !answersPaw(mail) ? { author: "an earlier mail", text: earlier } : undefined,
+    quoted:
+      earlier && (!answersPaw(mail) || isForwarded(earlier)) ? { author: "an earlier mail", text: earlier } : undefined,
     attachments: mail.files.map(({ part, ...file }) => ({ ...file, ref: `${validity}/${mail.uid}/${part}` })),
     quiet: arrival.sender.maxRole === "owner" && text.startsWith("/pair") ? undefined : true,
   };

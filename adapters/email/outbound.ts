@@ -19,6 +19,7 @@ const CHECK_WITHIN_MS = 20 * SECOND;
 const LOOK_UP_WITHIN_MS = 10 * SECOND;
 /** Providers lock an account after many wrong sign-ins. */
 const RECHECK_PASSWORD_MS = 15 * MINUTE;
+const NOBODY_VERIFIED = "trusted_server is not set, so no sender is more than a guest";
 
 const parentSchema = z.object({ subject: z.string(), follows: z.array(z.string()) });
 
@@ -46,7 +47,7 @@ export class Outbound {
   /** Only for when the IMAP server has just answered. */
   report(): void {
     if (this.#trouble) this.context.health("degraded", `cannot send: ${this.#trouble}`);
-    else this.context.health("connected");
+    else this.context.health("connected", this.settings.trusted_server ? "" : NOBODY_VERIFIED);
   }
 
   async send(delivery: Delivery<Part>, signal: AbortSignal): Promise<string> {

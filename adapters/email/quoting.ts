@@ -38,3 +38,5 @@ export function splitQuoted(text: string, fromHtml: boolean): { own: string; ear
     earlier: start < 0 ? "" : lines.slice(start).join("\n").trim(),
   };
 }
+
+export const isForwarded = (earlier: string): boolean => /^.{0,30}(forwarded|weitergeleitete) /i.test(earlier);

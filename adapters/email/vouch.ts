@@ -18,6 +18,8 @@ export function isVouchedFor(address: string, results: string[], trusted: string
   return checks.some((words) => words[0] === "dkim=pass" && signers.some((signer) => words.includes(signer)));
 }
 
+export const checkerOf = (results: string[]): string | undefined => clausesOf(results[0] ?? "")[0]?.[0] || undefined;
+
 /** Servers copy the sender's words into comments and quotes. Where those could pass for a result, there are no clauses. */
 function clausesOf(header: string): string[][] {
   if (header.length > MAX_HEADER_LENGTH) return [];

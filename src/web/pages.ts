@@ -67,6 +67,14 @@ export const pages: [Page, ...Page[]] = [
     load: () => import("../features/flows/page.tsx"),
   },
   {
+    title: "Mail",
+    group: "Work",
+    about: "Your mailboxes, as plain text",
+    icon: "M3 6h18v12H3zM3 7l9 6 9-6",
+    feature: "mail",
+    load: () => import("../features/mail/page.tsx"),
+  },
+  {
     title: "Research",
     group: "Work",
     about: "Reports from the web, with their sources",

@@ -75,6 +75,7 @@ export class MailServer {
   /** Reply codes for the next mails. "silence" takes one and never answers; "hang up" takes it and drops the line. */
   refusals = [];
   smtpPassword = PASSWORD;
+  inbox = "INBOX";
   /** How often paw has connected to IMAP. */
   connections = 0;
   #sockets = new Set();
@@ -114,7 +115,7 @@ export class MailServer {
     return { ...mail, raw };
   }
 
-  append = (raw, arrived = undefined) => this.client.append("INBOX", raw, [], arrived);
+  append = (raw, arrived = undefined) => this.client.append(this.inbox, raw, [], arrived);
 
   sentTo = (address) => this.sent.filter(({ recipients }) => recipients.includes(address));
 

@@ -9,6 +9,7 @@ export const KINDS = [
   "privacy",
   "conversation",
   "delivery",
+  "mail",
   "document",
   "canvas",
   "injection",
