@@ -5,6 +5,7 @@ import { MAX_WAITING, MAX_WAITING_PER_CONVERSATION } from "../../src/channels/in
 import { deferred } from "../../src/kit/time.ts";
 import { MAX_ATTEMPTS } from "../../src/store/lane-runner.ts";
 import { answer } from "../support/model.ts";
+import { SQLITE } from "../support/store.ts";
 import { count, range, until } from "../support/util.ts";
 import { ANN, BOB, drained, sql, useProbe, watch } from "./rig.ts";
 
@@ -89,7 +90,7 @@ describe("jobs", () => {
 });
 
 it.skipIf(noPrlimit)("acknowledges nothing on a full disk, says so, and recovers with nothing lost", async () => {
-  const { telegram, model, paw } = await create();
+  const { telegram, model, paw } = await create({ store: SQLITE });
   await paw.start();
   const limitFiles = (bytes) => execFileSync("prlimit", ["--pid", String(paw.daemon.pid), `--fsize=${bytes}:`]);
   const full = deferred();

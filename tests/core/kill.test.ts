@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { INTERRUPTED } from "../../src/agent/history.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
+import { SQLITE } from "../support/store.ts";
 import { count, until } from "../support/util.ts";
 import { ANN, drained, useProbe } from "./rig.ts";
 
@@ -12,7 +13,7 @@ const TIMEOUT_MS = 600_000;
 
 /** Resolves to what users and the world saw in the end, or to `undefined` if there were not that many commits. */
 async function killedAt(point, first, url) {
-  const { telegram, model, paw, effects } = await create(url ? { store: { url } } : {});
+  const { telegram, model, paw, effects } = await create({ store: url ? { url } : SQLITE });
   for (const text of [first, "Q2"]) telegram.say(ANN, text);
   const doomed = paw.spawn(["start"], { NODE_OPTIONS: PRELOAD, KILL_AT: point, KILL_ON_POSTGRES: url ?? "" });
   await until("the kill or both answers", () => doomed.signalCode || telegram.texts(ANN).includes("A2."));

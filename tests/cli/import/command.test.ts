@@ -98,7 +98,7 @@ it("foretells an import, makes it once, and then answers as the old bot did", as
     "Bought: a kettle",
   ]);
   expect(memories).toHaveLength(5);
-  expect(sql(paw, "SELECT chat, state FROM schedules ORDER BY rowid")).toEqual([
+  expect(sql(paw, "SELECT chat, state FROM schedules ORDER BY chat")).toEqual([
     { chat: "telegram:-100/7", state: "active" },
     { chat: "telegram:1000", state: "paused" },
     { chat: "telegram:1000", state: "paused" },

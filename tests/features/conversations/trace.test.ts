@@ -107,7 +107,9 @@ it("shows a crash, and the turn that was taken up again", async () => {
   await asked.promise;
   expect(await traced(() => true)).toMatchObject([{ outcome: "working" }]);
   await paw.kill();
-  expect((await paw.cli("trace", CHAT)).stdout).toMatch(/Until now, paw was not running/);
+  // On PostgreSQL another node may be running.
+  const absence = paw.store ? "paw is not running here" : "Until now, paw was not running";
+  expect((await paw.cli("trace", CHAT)).stdout).toContain(absence);
   model.respond = answer;
   await paw.start();
   await settled();

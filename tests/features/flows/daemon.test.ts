@@ -52,7 +52,7 @@ async function survivesAKill(store) {
   ]);
 }
 
-it("resumes after a kill, repeating no finished node and no interrupted effect", () => survivesAKill({}));
+it("resumes after a kill, repeating no finished node and no interrupted effect", () => survivesAKill(undefined));
 
 describe.skipIf(noPostgres)("on PostgreSQL", () => {
   const postgres = usePostgres();

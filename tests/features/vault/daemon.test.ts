@@ -66,7 +66,7 @@ it("fills the config from the vault, with the key from a systemd credential, and
   const paw = await Paw.create({ ...model.config, providers: { local } });
   paw.env.CREDENTIALS_DIRECTORY = scratch();
   writeFileSync(join(paw.env.CREDENTIALS_DIRECTORY, "PAW_VAULT_KEY"), `${"k".repeat(44)}\n`);
-  expect(await paw.cli("config", "check")).toMatchObject({
+  expect(await paw.cli("start")).toMatchObject({
     code: 78,
     stderr: expect.stringContaining("paw secret set KEY"),
   });
