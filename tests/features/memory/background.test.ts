@@ -1,12 +1,16 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { ANN, BOB, OWNER } from "../../support/chat.ts";
 import { answer } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
+import { usePostgres } from "../../support/postgres.ts";
+import { SQLITE } from "../../support/store.ts";
 import { json, serve, until } from "../../support/util.ts";
 import { startMemory } from "./rig.ts";
 import { vectorOf } from "./topics.ts";
 
 const isCapture = ({ body }) => body.messages[0].content.includes("long-term memory");
+
+const { PAW_TEST_PGVECTOR, CI } = process.env;
 
 it("captures facts in the background, replaces outdated ones, and touches nobody else's", async () => {
   const { ask, model, stored, comesToHold, paw } = await startMemory({}, { memory: { capture: true } });
@@ -33,7 +37,7 @@ it("captures facts in the background, replaces outdated ones, and touches nobody
   expect(paw.output).toContain("not a JSON array");
 });
 
-it("embeds on the asker's account, within their cap, and never for someone without memories", async () => {
+async function embedsWithinCaps(store) {
   const embedded = [];
   const { url } = await serve((_request, response, body) => {
     const { input } = JSON.parse(body);
@@ -42,6 +46,7 @@ it("embeds on the asker's account, within their cap, and never for someone witho
     json(response, 200, { data, usage: { prompt_tokens: input.includes("costly") ? 900_000 : 7 } });
   });
   const { ask, seenBy, paw } = await startMemory({}, ({ providers }) => ({
+    store,
     providers: { ...providers, vectors: { type: "openai-compatible", base_url: url } },
     memory: { embeddings: "vectors/small" },
     limits: { user_daily_tokens: 500_000 },
@@ -58,6 +63,14 @@ it("embeds on the asker's account, within their cap, and never for someone witho
   expect(await ask(ANN, "/recall rex")).toContain("my puppy is Rex");
   expect(embedded).toHaveLength(calls);
   expect(await (await paw.http("/api/v1/usage")).text()).toContain("vectors/small");
+}
+
+it("embeds on the asker's account, within their cap, and never for someone without memories", () =>
+  embedsWithinCaps(SQLITE));
+
+describe.skipIf(!PAW_TEST_PGVECTOR && !CI)("with pgvector", () => {
+  const postgres = usePostgres(PAW_TEST_PGVECTOR ?? "");
+  it("embeds likewise", async () => embedsWithinCaps({ url: await postgres.database() }));
 });
 
 it("names a wrong model in the config", async () => {

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { catalog } from "../../../src/catalog.ts";
 import { onBothEngines, open } from "../../store/rig.ts";
 import { ANN, BOB, GROUP, OWNER, startChat } from "../../support/chat.ts";
 import { call } from "../../support/model.ts";
@@ -22,8 +23,7 @@ async function holding(db, pattern) {
 
 onBothEngines((place) => {
   it("leaves a person's words in no table but the audit, and everyone else's where they are", async () => {
-    const where = await place();
-    const { ask, askInGroup, seenInGroup, paw, model, telegram, settled } = await startMemory(where);
+    const { ask, askInGroup, seenInGroup, paw, model, telegram, settled } = await startMemory(await place());
     await ask(ANN, "my word is zebra");
     await ask(ANN, "/remember zebra in private");
     await ask(ANN, "/recall zebra");
@@ -48,7 +48,7 @@ onBothEngines((place) => {
     expect((await paw.http("/api/v1/memory/erase", { user: `telegram:${ANN}` })).status).toBe(200);
     await settled();
 
-    const db = await open(where.url ? where : { home: paw.home });
+    const db = await open({ home: paw.home, ...paw.store }, catalog.features);
     expect(await holding(db, /zebra/)).toEqual(["audit"]);
     // What is left of a private chat is its id, by which a redelivery is recognised.
     const naming = await holding(db, new RegExp(`telegram:${ANN}\\b`));

@@ -5,6 +5,7 @@ import { spacesOf } from "../../../src/features/memory/spaces.ts";
 import { open } from "../../store/rig.ts";
 import { ANN, BOB, startChat } from "../../support/chat.ts";
 import { callTools } from "../../support/model.ts";
+import { SQLITE } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 
 export const person = (owner, agent = "default") => ({ kind: "person", owner, agent });
@@ -25,10 +26,11 @@ export async function openMemory(place) {
 }
 
 /** A daemon where Ann and Bob are members and strangers are guests. `place` is as `onBothEngines` gives it. */
-export async function startMemory({ url } = {}, config = {}) {
+export async function startMemory({ url, home } = {}, config = {}) {
+  const store = url ? { url } : home && SQLITE;
   const chat = await startChat({
     channel: { access: "open", allow: [ANN, BOB] },
-    config: (model) => ({ ...(url && { store: { url } }), ...(typeof config === "function" ? config(model) : config) }),
+    config: (model) => ({ store, ...(typeof config === "function" ? config(model) : config) }),
   });
   chat.model.respond = callTools;
   /** Resolves to all that the model was sent for this message. */
