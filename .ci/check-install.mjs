@@ -2,13 +2,16 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const MAX_MIB = 200;
+// Root can write to the install and read all of it, which would hide what fails for everyone else.
+const NOBODY = { uid: 65_534, gid: 65_534 };
+const account = process.getuid() === 0 ? NOBODY : { uid: process.getuid(), gid: process.getgid() };
 const folder = mkdtempSync(join(tmpdir(), "paw-install-"));
 const run = (command, args, cwd) => execFileSync(command, args, { cwd, encoding: "utf8", stdio: [0, "pipe", 2] });
 const sources = {
@@ -27,8 +30,13 @@ async function freePort() {
 async function ask(paw, text) {
   const port = await freePort();
   const token = crypto.randomUUID();
-  writeFileSync(join(folder, "paw.config.toml"), `[server]\nport = ${port}\ntoken = "${token}"\n`);
-  const daemon = spawn(paw, ["start"], { env: { PATH: process.env.PATH, PAW_HOME: folder }, stdio: [0, "pipe", 2] });
+  const home = join(folder, "home");
+  chmodSync(folder, 0o755);
+  mkdirSync(home, { mode: 0o700 });
+  chownSync(home, account.uid, account.gid);
+  writeFileSync(join(home, "paw.config.toml"), `[server]\nport = ${port}\ntoken = "${token}"\n`);
+  const env = { PATH: process.env.PATH, HOME: home, PAW_HOME: home };
+  const daemon = spawn(paw, ["start"], { ...account, cwd: home, env, stdio: [0, "pipe", 2] });
   try {
     for await (const printed of daemon.stdout.iterator({ destroyOnReturn: false })) {
       if (printed.includes("is running")) break;
@@ -51,7 +59,7 @@ try {
   assert.match(await ask(join(folder, "node_modules/.bin/paw"), "Is it installed?"), /Is it installed\?/);
   const mib = Number.parseInt(run("du", ["-sm", "node_modules"], folder), 10);
   assert(mib < MAX_MIB, `the install takes ${mib} MiB`);
-  console.log(`It answers, and takes ${mib} MiB.`);
+  console.log(`It answers as user ${account.uid}, and takes ${mib} MiB.`);
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }
