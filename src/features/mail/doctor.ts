@@ -13,8 +13,8 @@ const FOLDER_FOR = [
 
 export async function examine({ config, network }: DoctorContext<typeof settings>): Promise<Finding[]> {
   const findings = Object.entries(config.mail).map(async ([name, account]) => {
-    const subject = `mail ${name}`;
-    const fallback = `Check [mail.${name}] and the network.`;
+    const subject = `mail.${name}`;
+    const fallback = `Check [${subject}] and the network.`;
     const warnings = (texts: string[] = []): Finding[] =>
       texts.map((text) => warn(subject, ...explain(text, fallback)));
     const cleartext = warnings(tlsWarnings(account));

@@ -86,8 +86,8 @@ it("has no tools and no check while it is off, and a doctor's line for each acco
   const { config } = await MailServer.start();
   paw.configure({ mail: { good: { ...config, permissions: ALL }, bad: { ...config, password: "canary-wrong" } } });
   const { stdout } = await paw.cli("doctor");
-  expect(stdout).toMatch(/mail good.*signs in as paw@home.test/);
-  expect(stdout).toMatch(/mail bad.*refused the username or password/);
+  expect(stdout).toMatch(/mail\.good.*signs in as paw@home.test/);
+  expect(stdout).toMatch(/mail\.bad.*refused the username or password/);
   paw.configure({ mail: { home: { ...config, smtp: undefined, permissions: ["send"] } } });
   expect(await paw.cli("config", "check")).toMatchObject({
     code: 78,
