@@ -126,6 +126,8 @@ function transportOf(program: Program): ConnectOverCDPTransport {
     }
   };
   const closed = (): void => transport.onclose?.();
-  listen().then(closed, closed);
+  // After a crash its helpers keep the pipe open for a while.
+  const exited = new Promise((done) => program.child.once("exit", done));
+  Promise.race([listen(), exited]).then(closed, closed);
   return transport;
 }

@@ -178,6 +178,6 @@ function treeOf(page: Page): Promise<unknown> {
 
 export class NoPageError extends Error {
   constructor() {
-    super("No page is open here. Tabs close when they are idle, and at a restart. Call browser_open.");
+    super("No page is open here. Tabs close when they are idle, and at a crash or a restart. Call browser_open.");
   }
 }

@@ -147,7 +147,7 @@ it("keeps its tabs through a reload, recovers from a crash, and closes for new r
   expect(await use("read")).toContain("still here");
 
   process.kill(first, "SIGKILL");
-  await ended([first]);
+  await until("paw to collect it", () => !existsSync(`/proc/${first}`));
   expect(await use("open", { url: site.url })).toContain("still here");
   const second = chromium();
 
