@@ -38,6 +38,8 @@ export async function buildDaemon(entry, outdir) {
     preserveEntrySignatures: false,
     external: (id) => names.some((name) => id === name || id.startsWith(`${name}/`)),
     transform: { target: TARGET },
+    // Such as that code which is meant to load on demand is also imported at start.
+    onLog: (level, log, handle) => handle(level === "warn" ? "error" : level, log),
   });
   const { output: chunks } = await bundle.generate({ format: "esm", comments: false });
   await bundle.close();

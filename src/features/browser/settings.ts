@@ -1,14 +1,13 @@
 import * as z from "zod";
 import type { Configured } from "../../contracts/config.ts";
 import { integer, table, text } from "../../contracts/settings.ts";
-import { webSettings } from "../web/api.ts";
+import type { NetworkRules } from "../web/api.ts";
 
 export const PACKAGE = "playwright-core";
 /** In `PAW_HOME`. */
 export const PROFILES_FOLDER = "browser";
 
 export const settings = {
-  network: webSettings.network,
   root: {
     browser: table({
       enabled: z.boolean().default(true),
@@ -22,7 +21,7 @@ export const settings = {
 type BrowserConfig = Configured<typeof settings>;
 
 /** All that a running browser depends on. */
-export type Rules = NonNullable<BrowserConfig["browser"]> & Pick<BrowserConfig, "network">;
+export type Rules = NonNullable<BrowserConfig["browser"]> & { network: NetworkRules };
 
 export const rulesOf = ({ browser, network }: BrowserConfig): Rules | undefined =>
-  browser?.enabled ? { ...browser, network } : undefined;
+  browser?.enabled ? { ...browser, network: network as NetworkRules } : undefined;

@@ -5,5 +5,5 @@ export { type Arrival, follow, RedirectError, type WebRequest } from "./follow.t
 export { BlockedError, Guard, type Reach, type Resolver } from "./guard.ts";
 export { hitsIn, pageIn } from "./results.ts";
 export { search } from "./search.ts";
-/** A feature that makes a `Guard` puts `network` among its own settings. */
+/** The keys under `[network]` are in every config, since this feature is always there. */
 export { type NetworkRules, settings as webSettings } from "./settings.ts";
