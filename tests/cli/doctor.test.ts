@@ -208,7 +208,7 @@ it("shows the running daemon's failed channel and dead letters, and a port that 
   telegram.failNext("sendMessage", new ApiError(403, "Forbidden: bot was blocked by the user"));
   telegram.say(1001, "/help");
   await until("a dead letter", async () => (await paw.status()).queues.dead === 1);
-  const { all } = await examine(paw, "--offline");
+  const { all } = await examine(paw);
   expect(all).toMatch(/warn dead letters: 1 message .*telegram:1001.*blocked/);
   expect(all).toMatch(/ok daemon.*\nfail daemon: the channel wrong is failed/);
   expect(all).not.toContain("fail port");

@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { startTelegram } from "../adapters/telegram/rig.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { Paw } from "../support/paw.ts";
+import { SQLITE } from "../support/store.ts";
 import { filesHolding, until } from "../support/util.ts";
 import { standIns } from "../systemd/stand-ins.ts";
 import { configOf, init, reference, secretsOf, startHosted, startOllama } from "./rig.ts";
@@ -77,7 +78,7 @@ it("takes its secrets back out of the vault when the config cannot be saved", as
 it("finds a named provider's usual key in the vault", async () => {
   const hosted = await startHosted();
   const agents = { default: { model: "openai/other" } };
-  const paw = await Paw.create({ agents });
+  const paw = await Paw.create({ agents, store: SQLITE });
   expect(await paw.cli("config", "check")).toMatchObject({
     code: 78,
     stderr: expect.stringContaining("paw secret set OPENAI_API_KEY"),

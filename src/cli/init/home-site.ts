@@ -31,7 +31,6 @@ export function homeSite(catalog: Catalog, flag: string | undefined): HomeSite {
   const vault = catalog.features.find(({ setVariable }) => setVariable);
   let opened: Promise<Database> | undefined;
   async function storage(): Promise<Storage> {
-    createHome(home);
     opened ??= openDatabase({ home, url, features: catalog.features });
     return { home, environment, store: await opened };
   }
@@ -46,7 +45,10 @@ export function homeSite(catalog: Catalog, flag: string | undefined): HomeSite {
       if (!url && !existsSync(sqliteFile(home))) return undefined;
       return (await vault?.variables?.([name], await storage()))?.get(name);
     },
-    store: async (name, value) => vault?.setVariable?.(name, value, await storage()),
+    async store(name, value) {
+      createHome(home);
+      await vault?.setVariable?.(name, value, await storage());
+    },
     edit: (edits) => editConfig(target, edits),
     problems: () => target.check(text).then(() => undefined, errorMessage),
     async close() {

@@ -2,13 +2,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Paw } from "../../support/paw.ts";
+import { SQLITE } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 import { accessibilityFaults, button, goTo, PHONE, shows, useChromium } from "../../web/browser.ts";
 
 const visit = useChromium();
 
 it("stores, replaces and removes a secret without showing it again, and reports a lost key", async () => {
-  const paw = await Paw.start();
+  const paw = await Paw.start({ store: SQLITE });
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]));
   await goTo(page, "Secrets");
   await shows(page, "None yet");
