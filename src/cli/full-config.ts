@@ -4,6 +4,7 @@ import { ConfigError, type LoadedConfig, type LoadOptions, loadConfig } from "..
 import { configFileOf, fileToEdit, homeOf } from "../../config/locate.ts";
 import type { Catalog } from "../contracts/catalog.ts";
 import type { Database } from "../store/database.ts";
+import { versionsOf } from "../store/migrate.ts";
 import { openDatabase, sqliteFile } from "../store/open.ts";
 
 export interface FullOptions extends LoadOptions {
@@ -30,6 +31,8 @@ export async function loadFullConfig(catalog: Catalog, options: FullOptions): Pr
   const { config, home, environment } = loadConfig(catalog, { ...options, storeOnly: true });
   const url = config.store.url?.reveal();
   if (!url && !existsSync(sqliteFile(home))) return asItIs();
+  // One that was opened only for looking may have no tables yet.
+  if (options.store && (await versionsOf(options.store, options.store.dialect)).size === 0) return asItIs();
   if (url && options.contactNothing) {
     const loaded = first instanceof ConfigError ? loadConfig(catalog, { ...options, offline: true }) : first;
     const warning = `this check does not contact PostgreSQL, so it did not look there for ${first.unset.join(", ")}`;
