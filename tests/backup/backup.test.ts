@@ -20,7 +20,7 @@ async function withHome(config = {}) {
 }
 
 it("restores what a busy daemon had into an empty home, and never beside it", async () => {
-  const { paw, ask, model } = await startChat();
+  const { paw, ask, model } = await startChat({ config: { store: SQLITE } });
   const file = join(paw.folder, "backup");
   await run(paw, "access", "approve", `telegram:${ANN}`);
   await ask(ANN, "my code is 4711 Q1");

@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { packagePath } from "../../../src/kit/package.ts";
 import { Paw } from "../../support/paw.ts";
 import { childrenOf, ended, isRunning, pidOf } from "../../support/processes.ts";
+import { SQLITE } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 import { activity, post } from "../outside/support.ts";
 import { acpDouble, RESUMES, startWithDouble } from "./rig.ts";
@@ -32,7 +33,8 @@ it("runs in the workspace, with only the usual variables and those that the conf
 
 it("sees none of paw's files, and keeps a home of its own across a restart", async () => {
   const { paw, agent } = await startWithDouble();
-  const paths = JSON.stringify([paw.configFile, join(paw.home, "paw.db"), `/proc/${process.pid}`]);
+  writeFileSync(join(paw.home, "secret"), "");
+  const paths = JSON.stringify([paw.configFile, join(paw.home, "secret"), `/proc/${process.pid}`]);
   const look = async (sandbox) => {
     await paw.stop();
     const env = { ...agent.settings.env, LOOK_FOR: paths };
@@ -177,7 +179,7 @@ it.each([
 
 it("masks a key in the config, and does not need it for a command that runs no agent", async () => {
   const agents = (value) => ({ agents: { default: { backend: "acp", command: ["a"], env: { MY_KEY: value } } } });
-  const paw = await Paw.create(agents(KEY));
+  const paw = await Paw.create({ ...agents(KEY), store: SQLITE });
   expect((await paw.cli("config", "check")).stdout).toContain('MY_KEY = "[redacted]"');
   paw.configure(agents(reference("UNSET")));
   expect((await paw.cli("config", "check")).code).toBe(78);
