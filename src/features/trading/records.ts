@@ -1,4 +1,4 @@
-import type { Param, Reader, Store, Tx } from "../../contracts/store.ts";
+import { holdLock, type Param, type Reader, type Store, type Tx } from "../../contracts/store.ts";
 import { Decimal, rounded, sum } from "./decimal.ts";
 import { type Book, type Holding, isUnfinished, type Order, type Position } from "./types.ts";
 
@@ -8,7 +8,7 @@ const ORDER = `id, client_id, mode, venue, pair, side, amount, spend, limit_pric
 /** Every change to orders and positions is made under one lock, which holds for all nodes. SQLite has one writer. */
 export const locked = <T>(store: Store, change: (tx: Tx) => Promise<T>): Promise<T> =>
   store.write(async (tx) => {
-    if (tx.dialect === "postgres") await tx.get("SELECT pg_advisory_xact_lock(hashtext('paw trading'))");
+    await holdLock(tx, "trading");
     return change(tx);
   });
 

@@ -132,7 +132,7 @@ it("ends with a killed paw, repeats no click, and keeps the agent's sign-in out 
   const archive = join(paw.folder, "backup.tgz");
   expect((await paw.cli("backup", archive)).code).toBe(0);
   const names = execFileSync("tar", ["tzf", archive]).toString();
-  expect([names.includes("paw.db"), names.includes("browser")]).toEqual([true, false]);
+  expect([names.includes("paw-backup.json"), names.includes("browser")]).toEqual([true, false]);
   const second = chromium();
   expect(await paw.stop()).toBe(0);
   expect(isRunning(second)).toBe(false);

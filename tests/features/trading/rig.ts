@@ -1,11 +1,11 @@
 // The built paw with real ccxt, an exchange on loopback, a Telegram double and a model that calls the tools it is told to.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, onTestFinished } from "vitest";
 import { startTelegram } from "../../adapters/telegram/rig.ts";
 import { call, callTools, Model } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
+import { sql } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 import { Exchange } from "./exchange.ts";
 
@@ -71,9 +71,7 @@ export async function startTrading(dialect, trading = {}, rest = {}) {
     },
     /** Makes every order ten minutes older. */
     age() {
-      const db = new Database(join(paw.home, "paw.db"));
-      db.exec("UPDATE trade_orders SET created_at = created_at - 600000, updated_at = updated_at - 600000");
-      db.close();
+      sql(paw, "UPDATE trade_orders SET created_at = created_at - 600000, updated_at = updated_at - 600000");
     },
   };
 }
