@@ -81,6 +81,8 @@ class LiveDraft {
   /** Previews start out as the platform's own, fall back to a message that is edited, and stop if that fails. */
   #mode: "native" | "message" | "off" = "native";
   #ended = false;
+  /** A preview that was sent, but could not be recorded. Unless it is, the final message will not replace it. */
+  #unsaved: string | undefined;
 
   constructor(
     private readonly link: Link,
@@ -99,7 +101,16 @@ class LiveDraft {
   async end(): Promise<void> {
     this.#ended = true;
     clearTimeout(this.#timer);
+    this.#inFlight = Promise.resolve(this.#inFlight)
+      .then(() => this.#save())
+      .catch((error) => this.#failed(error));
     await this.#inFlight;
+  }
+
+  async #save(): Promise<void> {
+    const ref = this.#unsaved;
+    if (ref !== undefined) await this.link.store.write((tx) => savePreview(tx, this.draft.turn, ref));
+    this.#unsaved = undefined;
   }
 
   get #lane(): Lane {
@@ -152,8 +163,8 @@ class LiveDraft {
     if (this.#mode === "off" || this.#ended || !pacer.take(to.chat)) return;
     if (ref !== undefined) await adapter.edit?.(ref, { ...delivery, id: newId(), part: parts[0] }, signal);
     else {
-      const sent = await adapter.send({ ...delivery, id: newId(), part: parts[0] }, signal);
-      await store.write((tx) => savePreview(tx, turn, sent));
+      this.#unsaved = await adapter.send({ ...delivery, id: newId(), part: parts[0] }, signal);
+      await this.#save();
     }
     if (parts.length > 1) this.#mode = "off";
     this.#showed(markdown, pacer.gap(to.chat) * ALLOWANCE_FACTOR);

@@ -147,6 +147,21 @@ describe("drafts", () => {
     expect(edit.mock.calls.map(([ref, { part }]) => [ref, part])).toEqual([["ref1", "Hello world"]]);
   });
 
+  it("still replaces a preview that was sent while the disk was full", async () => {
+    const { store, bus, start, post, drained } = await createChannels();
+    const [edit, write] = [vi.fn(async () => {}), vi.spyOn(store, "write")];
+    const fillDisk = () => void write.mockRejectedValue(new Error("the disk is full"));
+    const { channel, parts } = start({ edit, send: (_, attempt) => attempt === 1 && fillDisk() });
+    await until("the channel", () => channel.health.state === "connected");
+    bus.publishDraft(turn, "Hel");
+    await until("the draft", () => parts().length > 0);
+    write.mockRestore();
+    await post("Hello", {}, { turn: "t" });
+    await drained();
+    expect(parts()).toEqual(["Hel"]);
+    expect(edit.mock.calls.map(([ref, { part }]) => [ref, part])).toEqual([["ref1", "Hello"]]);
+  });
+
   it("sends the final message anew when its preview has been deleted", async () => {
     const { bus, start, post, drained } = await createChannels();
     const { channel, parts } = start({ edit: () => refuse("rejected") });
