@@ -33,42 +33,61 @@ it(`keeps the seven guarantees with seed ${seed} on ${engine}`, { timeout: (600 
 });
 
 describe("the checks notice", () => {
-  // The run's first messages come before any fault: one from each chat, starting with Telegram's.
-  const first = ({ messages }) => messages[0];
-  const seen = (forged, message = first(forged)) => forged.chats[message.conversation].seen;
+  const plainOn = (channel) => (forged) =>
+    forged.messages.find(
+      ({ n, kind, conversation, records }) =>
+        `${kind} ${records[0]?.outcome} ${conversation}`.startsWith(`plain answered ${channel}`) &&
+        forged.chats[conversation].seen.filter((text) => text.includes(lastMark(n))).length === 1 &&
+        !forged.deadLetters.some(({ text }) => text.includes(lastMark(n))),
+    );
+  const [plain, onSlack] = [plainOn("telegram"), plainOn("slack")];
   const ofKind = ({ messages }, kind) => messages.find((message) => message.kind === kind);
-  const inDoubt = (forged) => forged.doubts.push({ from: 0, to: Date.now() });
-  const repeat = (forged, message = first(forged)) => seen(forged, message).unshift(lastMark(message.n));
-  const onSlack = ({ messages }) => messages.find(({ conversation }) => conversation.startsWith("slack"));
-  const leak = (place) => (forged) => forged.left[place].push(`a ${forged.secrets.at(-1)} b`);
+  const seen = (forged, message = plain(forged)) => forged.chats[message.conversation].seen;
+  const record = (forged, outcome, message = plain(forged)) => message.records.fill({ outcome });
   const effect = (forged, kind) => forged.effects.push(`${kind}-${ofKind(forged, kind).n}`);
-  const bury = (forged) => forged.deadLetters.push({ text: "A0a", at: first(forged).saidAt });
-  const without = (list, unwanted) => list.splice(0, list.length, ...list.filter((item) => !unwanted(item)));
+  const leak = (place) => (forged) => forged.left[place].push(`a ${forged.secrets.at(-1)} b`);
+  function doubt(forged, always) {
+    forged.doubts = always ? [{ from: 0, to: Date.now() }] : [];
+    for (const call of Object.values(forged.calls).flat()) call.unanswered = false;
+  }
+  const repeat = (pick, times, inDoubt) => (forged) => {
+    const message = pick(forged);
+    doubt(forged, inDoubt);
+    seen(forged, message).push(lastMark(message.n).repeat(times));
+  };
+  function bury(forged) {
+    doubt(forged, false);
+    forged.deadLetters = [{ text: `A${plain(forged).n}a`, at: Date.now() }];
+  }
+  function hush(forged) {
+    forged.deadLetters = [];
+    seen(forged, ofKind(forged, "refused")).splice(0);
+  }
 
   it.for([
-    ["a lost message", /^1: Q0 .* is lost/, (forged) => first(forged).records.pop()],
-    ["an answer from no model", /^1: .*never reached/, (forged) => without(forged.asked, ({ n }) => n === 0)],
-    ["a lost run", /^1: .*never ran/, ({ messages }) => messages.map(({ made, records }) => made && records.pop())],
-    ["turns out of order", /^2: .*reached the model in the order/, ({ asked }) => asked.reverse()],
-    ["replies out of order", /^2: .*answered in the order/, (forged) => seen(forged).reverse()],
-    ["a chat that waits for another", /^2: .*held up/, ({ heldUp }) => heldUp.push("slack:D1")],
-    ["two outcomes", /^3: .*2 outcomes/, (forged) => first(forged).records.push({ outcome: "answered" })],
-    ["no outcome", /^3: .*ended as working/, (forged) => first(forged).records.fill({ outcome: "working" })],
-    ["no reason", /^3: .*without a reason/, (forged) => ofKind(forged, "refused").records.fill({ outcome: "failed" })],
-    ["a false record", /^3: .*on record as failed/, (forged) => first(forged).records.fill({ outcome: "failed" })],
-    ["a command run twice", /^4: .*exec/, (forged) => [effect(forged, "exec"), effect(forged, "exec")]],
-    ["a denied command run", /^4: .*denied/, (forged) => effect(forged, "denied")],
-    ["a schedule made twice", /^4: .*scheduled/, (forged) => Object.assign(ofKind(forged, "scheduled"), { made: 2 })],
-    ["a lost reply", /^5: A0a .*neither/, (forged) => seen(forged).shift()],
-    ["a repeat without doubt", /^5: .*shown 2 times/, repeat],
-    ["two repeats", /^5: .*shown 3 times/, (forged) => [inDoubt(forged), repeat(forged), repeat(forged)]],
-    ["a repeat that a look-up would spare", /^5: .*slack.*2 times/, (f) => [inDoubt(f), repeat(f, onSlack(f))]],
+    ["a lost message", /^1: .*is lost/, (f) => plain(f).records.pop()],
+    ["an answer from no model", /^1: .*never reached/, (f) => f.asked.splice(0)],
+    ["a lost run", /^1: .*never ran/, (f) => f.messages.map(({ made, records }) => made && records.pop())],
+    ["turns out of order", /^2: .*reached the model in the order/, (f) => f.asked.reverse()],
+    ["replies out of order", /^2: .*answered in the order/, (f) => seen(f).reverse()],
+    ["a chat that waits for another", /^2: .*held up/, (f) => f.heldUp.push("slack:D1")],
+    ["two outcomes", /^3: .*2 outcomes/, (f) => plain(f).records.push({ outcome: "answered" })],
+    ["no outcome", /^3: .*ended as working/, (f) => record(f, "working")],
+    ["no reason", /^3: .*without a reason/, (f) => record(f, "failed", ofKind(f, "refused"))],
+    ["a false record", /^3: .*on record as failed/, (f) => record(f, "failed")],
+    ["a command run twice", /^4: .*exec/, (f) => [effect(f, "exec"), effect(f, "exec")]],
+    ["a denied command run", /^4: .*denied/, (f) => effect(f, "denied")],
+    ["a schedule made twice", /^4: .*scheduled/, (f) => Object.assign(ofKind(f, "scheduled"), { made: 2 })],
+    ["a lost reply", /^5: .*neither in its chat nor a dead letter/, (f) => seen(f).splice(0)],
+    ["a repeat without doubt", /^5: .*plain, telegram.*shown 2 times/, repeat(plain, 1, false)],
+    ["two repeats", /^5: .*shown 3 times/, repeat(plain, 2, true)],
+    ["a repeat that a look-up would spare", /^5: .*slack.*shown 2 times/, repeat(onSlack, 1, true)],
     ["a dead letter without cause", /^5: .*without two doubts/, bury],
-    ["a silent failure", /^5: .*not told/, (f) => without(seen(f, ofKind(f, "refused")), (text) => /^The/.test(text))],
-    ["a reply in the wrong chat", /^5: slack.*shows the answer to Q0/, (f) => seen(f, onSlack(f)).push("A0a")],
+    ["a silent failure", /^5: .*not told/, hush],
+    ["a reply in the wrong chat", /^5: slack.*shows the answer/, (f) => seen(f, onSlack(f)).push(`A${plain(f).n}a`)],
     ...["model", "chat", "log", "dashboard"].map((place) => [`a secret in the ${place}`, /^6: /, leak(place)]),
-    ["a call while idle", /^7: .*idle/, (forged) => forged.idleCalls++],
-    ["a call for a stranger", /^7: .*nobody/, (forged) => forged.asked.push({ n: ofKind(forged, "stranger").n })],
+    ["a call while idle", /^7: .*idle/, (f) => f.idleCalls++],
+    ["a call for a stranger", /^7: .*nobody/, (f) => f.asked.push({ n: ofKind(f, "stranger").n })],
   ])("%s", ([, breach, forge], { skip }) => {
     skip(!evidence, "the run did not finish");
     const forged = structuredClone(evidence);
