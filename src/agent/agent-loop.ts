@@ -2,6 +2,7 @@ import type { MessageBus } from "../bus/message-bus.ts";
 import { openTurn } from "../bus/open-turn.ts";
 import { type ChatCommand, commandOf } from "../contracts/command.ts";
 import type { Config } from "../contracts/config.ts";
+import { StoreUnavailableError } from "../contracts/errors.ts";
 import type { Registry } from "../contracts/registry.ts";
 import type { Tx } from "../contracts/store.ts";
 import { type Aside, type Input, type Turn, where } from "../contracts/turn.ts";
@@ -46,6 +47,8 @@ export class AgentLoop implements Worker {
         await (found ? this.#obey(journal, found.command, found.argument) : this.#converse(journal));
       } catch (error) {
         lease.signal.throwIfAborted();
+        // That is no fault of the message. The lane is handed back, and the turn resumes as after a restart.
+        if (error instanceof StoreUnavailableError) throw error;
         if (blamesContent(error) && !found) journal.add({ type: "discarded" });
         const reader = { role: turn.caller.role, direct: turn.message.direct };
         await this.#fail(

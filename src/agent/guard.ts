@@ -1,4 +1,5 @@
 import type { MessageBus } from "../bus/message-bus.ts";
+import { StoreUnavailableError } from "../contracts/errors.ts";
 import type { Action, ToolEvent, Verdict } from "../contracts/feature.ts";
 import type { Registry } from "../contracts/registry.ts";
 import type { Tx } from "../contracts/store.ts";
@@ -17,6 +18,8 @@ export async function consultGuards(registry: Registry, action: Action, turn: Tu
     try {
       verdict = await guard?.(action, turn);
     } catch (error) {
+      // A denial would fail the turn. This way the guards are asked again once the store is back.
+      if (action.type === "model" && error instanceof StoreUnavailableError) throw error;
       verdict = { type: "deny", reason: `A safety check failed: ${errorMessage(error)}` };
     }
     if (verdict?.type === "deny") return verdict;

@@ -86,7 +86,7 @@ function* repliesArrive(evidence) {
     const isHere = (each) => each.conversation === conversation;
     const failed = said(evidence).filter((message) => isHere(message) && outcomeOf(message) === "failed");
     const texts = [...seen, ...evidence.deadLetters.filter(isHere).map(({ text }) => text)];
-    if (texts.filter((text) => /^(The model|I could not)/.test(text)).length < failed.length) {
+    if (texts.filter((text) => /^(The model|I could not|Something went wrong)/.test(text)).length < failed.length) {
       yield `${conversation} was not told of each failure`;
     }
     for (const [, n] of seen.join("\n").matchAll(/\bA(\d+)a\b/g)) {

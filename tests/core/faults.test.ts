@@ -114,6 +114,12 @@ it.skipIf(noPrlimit)("acknowledges nothing on a full disk, says so, and recovers
   await until("the log", () => /No messages are acknowledged.*works again/s.test(paw.output));
 });
 
+it("resumes a turn whose features met an outage of the store, and does not fail it", async () => {
+  const { paw } = await create();
+  await paw.start();
+  expect([await paw.ask("read=outage Q1"), await paw.ask("guard=outage Q2")]).toEqual(["A1.", "A2."]);
+});
+
 describe("queues", () => {
   it("turn messages away from a full conversation with one notice, and still take /stop and other chats", async () => {
     const { telegram, paw, effects } = await create();

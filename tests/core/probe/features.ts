@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { DeniedError } from "../../../src/contracts/errors.ts";
+import { DeniedError, StoreUnavailableError } from "../../../src/contracts/errors.ts";
 import { finalMessage } from "../../../src/contracts/message.ts";
 import { mandateOf } from "../../../src/contracts/tool.ts";
 
@@ -28,7 +28,14 @@ export const probe = {
     };
     const secret = () => host.config.providers.local.api_key.reveal();
     let jobRuns = 0;
+    const outages = new Set(["read", "guard"]);
+    const outageIn = async (hook, { message }) => {
+      if (message.text.includes(`${hook}=outage`) && outages.delete(hook))
+        throw new StoreUnavailableError("it is away");
+    };
     return {
+      read: (input, turn) => outageIn("read", turn).then(() => input),
+      guard: (_action, turn) => outageIn("guard", turn),
       tools: [
         tool("probe_act", "report", async ({ text, n = 1 }) => {
           effect(text.slice(0, 20));
