@@ -4,6 +4,7 @@ import { oneLine } from "../../kit/text.ts";
 import { Badge, Card, Empty, Loaded, Notice, type Tone } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { Download } from "../../web/ui/download.tsx";
+import { when } from "../../web/ui/time.ts";
 import { type AuditPage, KINDS, RETENTION_DAYS, type Recorded } from "./types.ts";
 
 const TYPING_PAUSE_MS = 250;
@@ -134,7 +135,7 @@ function Line({ entry }: { entry: Recorded }): VNode {
       <details>
         <summary>
           <time class="detail" dateTime={at}>
-            {new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" })}
+            {when(at, { seconds: true })}
           </time>
           <Badge tone={TONES[action] ?? "quiet"}>{action}</Badge>
           <span class="audit-what">

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Empty, Loaded, Notice } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { useChange } from "../../web/ui/form.tsx";
-import { WhenOn } from "../../web/ui/when-on.tsx";
+import { WhenOn } from "../../web/ui/off.tsx";
 import { type Actions, CardView } from "./page/card.tsx";
 import { CardDialog, pathOf } from "./page/dialog.tsx";
 import { inReadingOrder } from "./page/layout.ts";
@@ -13,7 +13,7 @@ import { type Board, CANVAS_PATH, type Card, FEATURE, MAX_COORDINATE } from "./t
 const LAST = { x: MAX_COORDINATE, y: MAX_COORDINATE };
 
 export const Page = (): VNode => (
-  <WhenOn feature={FEATURE} about="Have your agents put notes, checklists and charts on a board.">
+  <WhenOn name="Canvas" about="Have your agents put notes, checklists and charts on a board.">
     <Canvas />
   </WhenOn>
 );

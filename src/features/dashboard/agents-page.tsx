@@ -7,6 +7,7 @@ import { Dialog, Field, Form, useChange, useFields } from "../../web/ui/form.tsx
 import { Identity } from "./agent-identity.tsx";
 import { Settings } from "./agent-settings.tsx";
 import { Skills } from "./agent-skills.tsx";
+import { ThisNodeOnly } from "./nodes.tsx";
 import { AGENTS_PATH, type AgentDetail, FEATURE } from "./types.ts";
 
 const HOME = "#/agents";
@@ -21,6 +22,7 @@ export function Page(): VNode {
         const current = Object.hasOwn(agents, wanted) ? wanted : "default";
         return (
           <>
+            <ThisNodeOnly />
             <div class="tabs">
               {Object.keys(agents).map((name) => (
                 <a key={name} href={`${HOME}/${name}`} aria-current={name === current}>

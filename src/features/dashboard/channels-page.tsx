@@ -3,6 +3,7 @@ import { ChannelBadge } from "../../web/ui/channel-state.tsx";
 import { Card, Empty, Loaded, Notice, Row } from "../../web/ui/components.tsx";
 import { useDaemon } from "../../web/ui/daemon.ts";
 import { useChange } from "../../web/ui/form.tsx";
+import { heldBy, Nodes } from "./nodes.tsx";
 import { CHANNELS_PATH } from "./types.ts";
 
 export function Page(): VNode {
@@ -20,7 +21,7 @@ export function Page(): VNode {
   );
   return (
     <Loaded resource={status}>
-      {({ channels: { api, ...others } }) => (
+      {({ channels: { api, ...others }, nodes }) => (
         <>
           <Card
             title="Chat platforms"
@@ -33,7 +34,7 @@ export function Page(): VNode {
             {problem && <Notice tone="bad">{problem}</Notice>}
             <ul class="rows">
               {Object.entries(others).map(([name, { state, detail }]) => (
-                <Row key={name} title={name} detail={detail}>
+                <Row key={name} title={name} detail={[heldBy(nodes, name), detail].filter(Boolean).join(" · ")}>
                   <ChannelBadge state={state} />
                   {button(name, state === "stopped")}
                 </Row>
@@ -59,6 +60,7 @@ export function Page(): VNode {
               </ul>
             </Card>
           )}
+          <Nodes nodes={nodes} />
         </>
       )}
     </Loaded>

@@ -5,11 +5,17 @@ import { Card, Loaded, Notice } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { SaveBar, useDraft } from "../../web/ui/draft.tsx";
 import { Form } from "../../web/ui/form.tsx";
+import { ThisNodeOnly } from "./nodes.tsx";
 import { CONFIG_PATH, type ConfigText, FEATURE } from "./types.ts";
 
 export function Page(): VNode {
   const config = useResource<ConfigText>(CONFIG_PATH, FEATURE);
-  return <Loaded resource={config}>{(latest) => <Editor latest={latest} refresh={config.refetch} />}</Loaded>;
+  return (
+    <>
+      <ThisNodeOnly />
+      <Loaded resource={config}>{(latest) => <Editor latest={latest} refresh={config.refetch} />}</Loaded>
+    </>
+  );
 }
 
 function Editor({ latest, refresh }: { latest: ConfigText; refresh(): Promise<void> }): VNode {

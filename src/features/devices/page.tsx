@@ -5,6 +5,7 @@ import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Copyable, Loaded, Notice, Row } from "../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../web/ui/daemon.ts";
 import { Dialog, Field, Form, useChange, useFields } from "../../web/ui/form.tsx";
+import { day } from "../../web/ui/time.ts";
 import { QrCode } from "./qr-code.tsx";
 import {
   DEVICES_PATH,
@@ -93,8 +94,7 @@ export function Page(): VNode {
   );
 }
 
-const historyOf = ({ paired_at, used_at }: Device): string =>
-  `Used ${ago(used_at)} · paired ${new Date(paired_at).toLocaleDateString(undefined, { dateStyle: "medium" })}`;
+const historyOf = ({ paired_at, used_at }: Device): string => `Used ${ago(used_at)} · paired ${day(paired_at)}`;
 
 function Code({ invitation: { code, url, expires_in_seconds } }: { invitation: Invitation }): VNode {
   const lifeMs = expires_in_seconds * SECOND;

@@ -5,7 +5,7 @@ import { useAddress } from "../../web/ui/address.ts";
 import { Card, Empty, Loaded, Notice } from "../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../web/ui/daemon.ts";
 import { Dialog, Field, Form, useFields } from "../../web/ui/form.tsx";
-import { WhenOn } from "../../web/ui/when-on.tsx";
+import { WhenOn } from "../../web/ui/off.tsx";
 import { Editor } from "./page/editor.tsx";
 import { addressOf, Byline, HOME } from "./page/shared.tsx";
 import { DOCUMENTS_PATH, FEATURE, MAX_QUERY_LENGTH, MAX_TITLE_LENGTH, type Summary } from "./types.ts";
@@ -14,7 +14,7 @@ export function Page(): VNode {
   const address = useAddress();
   const id = address.startsWith(HOME) && new URLSearchParams(`id=${address.slice(HOME.length + 1)}`).get("id");
   return (
-    <WhenOn feature={FEATURE} about="Write Markdown documents together with your agents, and export them.">
+    <WhenOn name="Documents" about="Write Markdown documents together with your agents, and export them.">
       {id ? <Editor key={id} id={id} /> : <List />}
     </WhenOn>
   );

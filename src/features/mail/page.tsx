@@ -5,15 +5,26 @@ import { HOUR, MINUTE } from "../../kit/time.ts";
 import { Badge, Card, Empty, Loaded, Notice } from "../../web/ui/components.tsx";
 import { useDaemon, usePolled, useResource } from "../../web/ui/daemon.ts";
 import { Dialog } from "../../web/ui/form.tsx";
+import { Off } from "../../web/ui/off.tsx";
+import { clock, day, when } from "../../web/ui/time.ts";
 import { type Listing, MAIL_PATH, type Opened, type Summary } from "./types.ts";
 
 const PAGE_SIZE = 20;
 
-const when = (at: number): string => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const OFF = (
+  <Off
+    name="Mail"
+    about="Have your agents read your mail and draft answers, and see it here."
+    lines={["[mail.home]", 'address = "me@example.org"', `password = "\${MAIL_PASSWORD}"`, 'imap = "imap.example.org"']}
+    note={
+      <>
+        Store <code>MAIL_PASSWORD</code> in <a href="#/secrets">Secrets</a> first.
+      </>
+    }
+  />
+);
 
-const isToday = (at: number): boolean => new Date(at).toDateString() === new Date().toDateString();
-const briefly = (at: number): string =>
-  new Date(at).toLocaleString([], isToday(at) ? { timeStyle: "short" } : { dateStyle: "medium" });
+const briefly = (at: number): string => (day(at) === day(Date.now()) ? clock(at) : day(at));
 
 export function Page(): VNode {
   const resource = useResource<{ accounts: string[] }>(MAIL_PATH, "mail");
@@ -22,13 +33,7 @@ export function Page(): VNode {
     <Loaded resource={resource}>
       {({ accounts }) => {
         const account = accounts.includes(chosen) ? chosen : accounts[0];
-        if (!account)
-          return (
-            <Empty title="No mailbox yet">
-              Add a [mail.NAME] table with address, password and imap under Settings. Your agents can then read that
-              mail and draft answers, and it shows here.
-            </Empty>
-          );
+        if (!account) return OFF;
         const picker = accounts.length > 1 && (
           <Pick label="Account" value={account} options={accounts} onPick={choose} />
         );

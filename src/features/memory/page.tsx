@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Empty, Loaded, Notice, Row } from "../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../web/ui/daemon.ts";
+import { day } from "../../web/ui/time.ts";
 import { Editor } from "./editor.tsx";
 import type { Holder, Memory, MemoryPage, OwnerList } from "./types.ts";
 
@@ -122,8 +123,7 @@ export function Page(): VNode {
 
 function Line({ memory, onEdit, onForget }: { memory: Memory; onEdit(): void; onForget(): void }): VNode {
   const { id, content, category, importance, source, untrusted, updated_at } = memory;
-  const day = new Date(updated_at).toLocaleDateString();
-  const facts = [`#${id}`, nameOf(memory), category, `importance ${importance}`, `by ${source}`, day];
+  const facts = [`#${id}`, nameOf(memory), category, `importance ${importance}`, `by ${source}`, day(updated_at)];
   return (
     <Row title={content} detail={facts.join(" · ")}>
       {untrusted && <Badge tone="warn">untrusted</Badge>}

@@ -5,6 +5,7 @@ import { useAddress } from "../../web/ui/address.ts";
 import { Badge, Card, Empty, Loaded, Notice } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { Field, Form, useChange, useFields } from "../../web/ui/form.tsx";
+import { Off } from "../../web/ui/off.tsx";
 import { HOME, RunView, STANDINGS, StateBadge, summaryOf } from "./run-view.tsx";
 import {
   type Bounds,
@@ -33,9 +34,11 @@ function Home(): VNode {
           {bounds ? (
             <Start bounds={bounds} onStarted={overview.refresh} />
           ) : (
-            <Empty title="Research is off">
-              To switch it on, add the line <code>[research]</code> at the end of <a href="#/settings">Settings</a>.
-            </Empty>
+            <Off
+              name="Research"
+              about="Ask a question, and get a report from the web that cites its sources."
+              lines={["[research]"]}
+            />
           )}
           {runs.length > 0 && <Library runs={runs} />}
           {bounds && runs.length === 0 && (

@@ -4,6 +4,7 @@ import { clip } from "../../kit/text.ts";
 import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Copyable, Empty, Loaded, Notice, Row, type Tone } from "../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../web/ui/daemon.ts";
+import { when } from "../../web/ui/time.ts";
 import { Form } from "./form.tsx";
 import {
   type Change,
@@ -183,11 +184,7 @@ function Runs({ schedule, showAll }: { schedule?: string; showAll(): void }): VN
           ) : (
             <ul class="rows">
               {found.map(({ id, schedule: of, cause, outcome, detail, started_at }) => (
-                <Row
-                  key={id}
-                  title={`${new Date(started_at).toLocaleString()} · ${of} · ${cause}`}
-                  detail={clip(detail, MAX_SHOWN)}
-                >
+                <Row key={id} title={`${when(started_at)} · ${of} · ${cause}`} detail={clip(detail, MAX_SHOWN)}>
                   <Badge tone={TONES[outcome]}>{outcome}</Badge>
                 </Row>
               ))}

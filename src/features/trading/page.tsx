@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Badge, Card, Empty, Loaded, Loading, Notice, Row, Stat, type Tone } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
+import { Off } from "../../web/ui/off.tsx";
 import { textOf } from "../../web/ui/values.tsx";
 import { type Account, currenciesOf, type Holding, type Order, type Overview, PATH } from "./types.ts";
 import { outcomeText, termsText } from "./wording.ts";
@@ -32,11 +33,16 @@ export function Page(): VNode {
         overview ? (
           <Trading overview={overview} />
         ) : (
-          <Card title="Trading">
-            <Empty title="Trading is off">
-              Name an <code>exchange</code> and its <code>pairs</code> under <code>[trading]</code> to start on paper.
-            </Empty>
-          </Card>
+          <Off
+            name="Trading"
+            about="Have your agents buy and sell on an exchange. It starts on paper, with no real money."
+            lines={["[trading]", 'exchange = "coinbase"', 'pairs = ["BTC/USD"]']}
+            note={
+              <>
+                It needs the ccxt library: <code>paw doctor</code> then prints the command that installs it.
+              </>
+            }
+          />
         )
       }
     </Loaded>

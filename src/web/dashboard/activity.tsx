@@ -3,13 +3,13 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { Card, Empty } from "../ui/components.tsx";
 import { useDaemon } from "../ui/daemon.ts";
 import type { NumberedEvent } from "../ui/feed.ts";
+import { clock, day } from "../ui/time.ts";
 import { describe } from "./sentences.tsx";
 
 /** The list is drawn at this pace, however fast events come. */
 const REDRAW_MS = 250;
 /** A moving list is short, so that drawing it is cheap. A paused one has all that the feed keeps. */
 const LIVE_ROWS = 50;
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 
 export function Activity(): VNode {
   const { feed } = useDaemon();
@@ -57,7 +57,7 @@ const Entry = ({ event }: { event: NumberedEvent }): VNode | undefined =>
     return (
       sentence && (
         <li class={sentence.tone}>
-          <time title={new Date(event.at).toString()}>{CLOCK.format(event.at)}</time>
+          <time title={day(event.at)}>{clock(event.at, { seconds: true })}</time>
           <p>
             {sentence.text} {sentence.detail && <bdi class="said">{sentence.detail}</bdi>}
           </p>

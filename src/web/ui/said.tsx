@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Markdown } from "../chat/markdown.tsx";
+import { when } from "./time.ts";
 
 interface Props {
   at: number;
@@ -13,10 +14,7 @@ interface Props {
 export const Said = ({ at, text, untrusted, children }: Props): VNode => (
   <li>
     <p class="detail">
-      <time dateTime={new Date(at).toISOString()}>
-        {new Date(at).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" })}
-      </time>{" "}
-      {children}
+      <time dateTime={new Date(at).toISOString()}>{when(at)}</time> {children}
       {text && untrusted && ", after reading untrusted content"}
     </p>
     {text && <Markdown text={text} />}

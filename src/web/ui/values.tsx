@@ -1,7 +1,9 @@
 // Typed values and tables of them. A value that does not read as its type is shown as it was written.
+
 import type { VNode } from "preact";
 import type { Cell, FieldType, WidgetData } from "../../contracts/widget.ts";
 import { Badge, type Tone } from "./components.tsx";
+import { day, when } from "./time.ts";
 
 const TONES: [Tone, RegExp][] = [
   ["good", /^(ok|up|on|yes|true|active|online|healthy|success(ful)?|passed|done|completed?|merged|won|ready)$/i],
@@ -22,7 +24,7 @@ function dateText(value: Cell): string | undefined {
   const written = isDay ? `${value}T00:00` : isMoment ? value : Number.NaN;
   const date = new Date(typeof value === "number" ? value * (value < SECONDS_BELOW ? 1000 : 1) : written);
   if (Number.isNaN(date.getTime())) return undefined;
-  return date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: isDay ? undefined : "short" });
+  return isDay ? day(date) : when(date);
 }
 
 export function textOf(value: Cell, type: FieldType): string {

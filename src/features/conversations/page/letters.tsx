@@ -5,9 +5,10 @@ import { clip } from "../../../kit/text.ts";
 import { Badge, Card, Loaded, Notice, Row } from "../../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../../web/ui/daemon.ts";
 import { useChange } from "../../../web/ui/form.tsx";
+import { when } from "../../../web/ui/time.ts";
 import { type DeadLetterPage, FEATURE, PATHS } from "../types.ts";
 import { Pager } from "./pager.tsx";
-import { linkTo, when, withQuery } from "./shared.tsx";
+import { linkTo, withQuery } from "./shared.tsx";
 
 const KINDS = { reply: "Reply to", message: "Message from", job: "Job in" };
 

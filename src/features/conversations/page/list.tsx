@@ -4,10 +4,11 @@ import type { ConversationPage, ConversationSummary } from "../../../contracts/h
 import { parseAddress } from "../../../contracts/message.ts";
 import { Badge, Empty, Loaded } from "../../../web/ui/components.tsx";
 import { useResource } from "../../../web/ui/daemon.ts";
+import { when } from "../../../web/ui/time.ts";
 import { FEATURE, PATHS } from "../types.ts";
 import { useRefresh } from "./live.tsx";
 import { Pager } from "./pager.tsx";
-import { linkTo, when, withQuery } from "./shared.tsx";
+import { linkTo, withQuery } from "./shared.tsx";
 
 const TYPING_PAUSE_MS = 250;
 

@@ -8,16 +8,6 @@ export const linkTo = (conversation: string): string => `${HOME}/${encodeURIComp
 export const withQuery = (path: string, values: Record<string, string | number | undefined>): string =>
   `${path}?${new URLSearchParams(Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : [])))}`;
 
-export const when = (at: number, timeZone?: string): string =>
-  new Date(at).toLocaleString([], {
-    month: "short",
-    day: "numeric",
-    hour: "2-digit",
-    minute: "2-digit",
-    hourCycle: "h23",
-    timeZone,
-  });
-
 /** The conversation that the address names, or "". */
 export function useOpened(): string {
   const written = useAddress().slice(HOME.length + 1);

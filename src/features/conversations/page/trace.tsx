@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Badge, Loaded, Notice, type Tone } from "../../../web/ui/components.tsx";
+import { clock, when } from "../../../web/ui/time.ts";
 import { type Outage, PATHS, type Trace, type TracedMessage } from "../types.ts";
 import { elapsed, verdictOf } from "../wording.ts";
 import { useLive } from "./live.tsx";
-import { HOME, when, withQuery } from "./shared.tsx";
+import { HOME, withQuery } from "./shared.tsx";
 
 function toneOf({ outcome, delivery }: TracedMessage): Tone {
   if (outcome === "failed" || delivery === "dead") return "bad";
@@ -77,7 +78,7 @@ function Timeline({ trace: { conversation, timezone, notes, messages, outages } 
 
 const Down = ({ outage: { from, to, text }, timezone }: { outage: Outage; timezone: string }): VNode => (
   <li class="talk-outage">
-    <span class="detail">{when(from, timezone)}</span>
+    <span class="detail">{when(from, { timeZone: timezone })}</span>
     <span>
       {to === undefined ? "Until now" : `For ${elapsed(to - from)}`}, <bdi>{text}</bdi>
     </span>
@@ -97,12 +98,11 @@ function Message({ message, chat, timezone, open }: MessageProps): VNode {
   const tone = toneOf(message);
   // Only how it starts out: after that it is the reader's to open and close.
   const [startsOpen] = useState(open || tone !== "good");
-  const clock = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23", timeZone: timezone });
   return (
     <li>
       <details open={startsOpen}>
         <summary>
-          <span class="detail">{when(at, timezone)}</span>
+          <span class="detail">{when(at, { timeZone: timezone })}</span>
           <span class="talk-preview">
             <bdi class="row-title">{sender}</bdi>
             {conversation !== chat && ` in ${conversation}`} <bdi>{text || "(its text is not kept)"}</bdi>
@@ -112,7 +112,7 @@ function Message({ message, chat, timezone, open }: MessageProps): VNode {
         <ol class="talk-steps">
           {steps.map((step, index) => (
             <li key={index} class={step.failed ? "bad" : undefined}>
-              <span class="detail">{clock.format(step.at)}</span>
+              <span class="detail">{clock(step.at, { seconds: true, timeZone: timezone })}</span>
               <span class="detail">{step.type}</span>
               <bdi>{step.text}</bdi>
               <span class="detail">{step.ms !== undefined && elapsed(step.ms)}</span>

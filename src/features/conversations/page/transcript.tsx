@@ -5,7 +5,7 @@ import type { ToolCall } from "../../../contracts/tool.ts";
 import { oneLine } from "../../../kit/text.ts";
 import { Markdown } from "../../../web/chat/markdown.tsx";
 import { Badge, Empty } from "../../../web/ui/components.tsx";
-import { when } from "./shared.tsx";
+import { when } from "../../../web/ui/time.ts";
 
 type Result = Extract<HistoryLine, { type: "result" }>;
 

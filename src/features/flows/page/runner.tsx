@@ -1,4 +1,5 @@
 // Starts runs, and shows one of them on the graph as it was when that run began.
+
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { plural } from "../../../kit/text.ts";
@@ -6,6 +7,7 @@ import { SECOND } from "../../../kit/time.ts";
 import { explain, json } from "../../../web/client/request.ts";
 import { Badge, Card, Empty, Loaded, Notice } from "../../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../../web/ui/daemon.ts";
+import { when } from "../../../web/ui/time.ts";
 import { type DryRun, FEATURE, type Problem, type Run, type RunRequest, type RunSummary } from "../types.ts";
 import { Canvas, focusOn } from "./canvas.tsx";
 import { type Outline, textOf } from "./document.ts";
@@ -102,7 +104,7 @@ export function Runner({ name, draft, outline, problems, input, setInput, edit }
                     onClick={() => setShown(run.id)}
                   >
                     <span class="row-text">
-                      {new Date(run.started_at).toLocaleString()} <span class="detail">{account(run)}</span>
+                      {when(run.started_at, { seconds: true })} <span class="detail">{account(run)}</span>
                     </span>
                     <Badge tone={TONES[run.state]}>{run.state}</Badge>
                   </button>
