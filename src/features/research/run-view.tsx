@@ -43,7 +43,7 @@ export function RunView({ id }: { id: string }): VNode {
   }
   return (
     <>
-      <a class="link" href={HOME}>
+      <a class="back" href={HOME}>
         ← All research
       </a>
       {problem && <Notice tone="bad">{problem}</Notice>}

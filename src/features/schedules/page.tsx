@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { clip } from "../../kit/text.ts";
+import { isTimezone } from "../../kit/time.ts";
 import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Copyable, Empty, Loaded, Notice, Row, type Tone } from "../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../web/ui/daemon.ts";
@@ -139,14 +140,16 @@ function Entry({
   act(change: Change): void;
   showRuns(): void;
 }): VNode {
-  const { id, state, reason, action, when, timezone, next, to, user, agent, webhook, skip_missed } = schedule;
+  const { id, state, reason, action, when: rule, timezone, next, to, user, agent, webhook, skip_missed } = schedule;
   const button = (label: string, onClick: () => void): VNode => (
     <button type="button" class="button" aria-label={`${label} ${id}`} onClick={onClick}>
       {label}
     </button>
   );
-  const once = when.startsWith("once");
-  const timing = [when, timezone, !once && next[0] && `next ${readable(next[0])}`, skip_missed && "skips missed runs"];
+  const once = rule.startsWith("once");
+  // A zone that is not known here must not hide the schedule that uses it.
+  const coming = next[0] && (isTimezone(timezone) ? when(next[0], { timeZone: timezone }) : readable(next[0]));
+  const timing = [rule, timezone, !once && coming && `next ${coming}`, skip_missed && "skips missed runs"];
   const detail = (
     <>
       {timing.filter(Boolean).join(" · ")}

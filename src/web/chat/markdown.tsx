@@ -52,7 +52,7 @@ function node(token: MarkedToken, depth: number, outline: boolean): ComponentChi
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";
     case "list": {
-      const items = token.items.map((item) => h("li", null, inside(item)));
+      const items = token.items.map((item) => h("li", item.task ? { class: "checkable" } : null, inside(item)));
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
     case "link":

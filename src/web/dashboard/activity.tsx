@@ -31,7 +31,7 @@ export function Activity(): VNode {
     <Card title="Activity" action={pause}>
       {feed.gapAt && (
         <p class="detail activity-gap">
-          Reconnected at {CLOCK.format(feed.gapAt)}. Some steps before then may be missing.
+          Reconnected at {clock(feed.gapAt, { seconds: true })}. Some steps before then may be missing.
         </p>
       )}
       {told.some(describe) ? (

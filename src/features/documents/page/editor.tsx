@@ -45,7 +45,9 @@ function Open({ latest, trouble, refresh }: { latest: Detail; trouble?: string; 
   return (
     <>
       <div class="document-tools">
-        <a href={HOME}>← All documents</a>
+        <a class="back" href={HOME}>
+          ← All documents
+        </a>
         <button type="button" class="button" onClick={() => setLooksBack(true)}>
           History
         </button>
