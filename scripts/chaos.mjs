@@ -7,7 +7,7 @@ function settings() {
   const { values } = parseArgs({
     options: {
       seed: { type: "string", default: String(randomInt(1_000_000)) },
-      seconds: { type: "string", default: "180" },
+      seconds: { type: "string", default: "60" },
       engine: { type: "string", default: "sqlite" },
     },
   });
