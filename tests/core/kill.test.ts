@@ -51,14 +51,18 @@ async function everyKill(when, first, modelCalls, database = () => undefined) {
   }
 }
 
-async function toolTurn(when, database) {
-  const runs = await everyKill(when, 'act {"text":"paid"}', 3, database);
+async function toolTurn(when, database = () => undefined) {
+  const first = 'act {"text":"paid"}';
+  const runs = await everyKill(when, first, 3, database);
   const done = { reply: "Got: paid", effects: ["paid"] };
-  // Killed after `started` was committed the tool has not run, and before its result was it has.
-  const unknown = { reply: `Got: ${INTERRUPTED}`, effects: when === "before" ? ["paid"] : [] };
+  const unknown = (effects) => ({ reply: `Got: ${INTERRUPTED}`, effects });
   expect(runs.length).toBeGreaterThanOrEqual(5);
-  expect(runs).toContainEqual(unknown);
-  for (const run of runs) expect([done, unknown]).toContainEqual(run);
+  for (const run of runs) expect([done, unknown([]), unknown(["paid"])]).toContainEqual(run);
+
+  // Other writes can shift the count, so the two moments of doubt are aimed at by name.
+  const [point, ran] = when === "before" ? ["before 1 result", ["paid"]] : ["after 1 started", []];
+  const { texts, effects } = await killedAt(point, first, await database());
+  expect({ reply: texts[0], effects }).toEqual(unknown(ran));
 }
 
 describe.each(["before", "after"])("killed just %s each commit", { timeout: TIMEOUT_MS }, (when) => {

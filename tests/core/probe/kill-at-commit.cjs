@@ -1,13 +1,15 @@
 // For `node --require`. KILL_AT="before 3" or "after 3" kills the process at that COMMIT, where the first is the one
-// that stores a message. It wraps the two drivers, so paw itself needs no hook.
+// that stores a message, or the entry whose type follows, as in "before 1 result".
+// It wraps the two drivers, so paw itself needs no hook.
 const Sqlite = require("better-sqlite3");
 
-const [when, nth] = process.env.KILL_AT.split(" ");
+const [when, nth, entry] = process.env.KILL_AT.split(" ");
 let commits = -1;
 
 /** Returns what to call once the statement has run. */
-function aboutToRun(sql) {
-  if (commits < 0 && /INSERT INTO inbox/.test(sql)) commits = 0;
+function aboutToRun(sql, params) {
+  const isFirst = entry ? String(params).includes(`{"type":"${entry}"`) : /INSERT INTO inbox/.test(sql);
+  if (commits < 0 && isFirst) commits = 0;
   if (commits < 0 || sql !== "COMMIT" || ++commits !== Number(nth)) return () => {};
   const die = () => process.kill(process.pid, "SIGKILL");
   return when === "before" ? die() : die;
@@ -17,7 +19,7 @@ const statement = Object.getPrototypeOf(new Sqlite(":memory:").prepare("SELECT 1
 for (const method of ["run", "get"]) {
   const original = statement[method];
   statement[method] = function (...params) {
-    const done = aboutToRun(this.source);
+    const done = aboutToRun(this.source, params);
     const result = original.apply(this, params);
     done();
     return result;
@@ -28,7 +30,7 @@ if (process.env.KILL_ON_POSTGRES) {
   const { prototype } = require("pg").Client;
   const { query } = prototype;
   prototype.query = function (...args) {
-    const done = aboutToRun(args[0].text ?? args[0]);
+    const done = aboutToRun(args[0].text ?? args[0], args[1]);
     return query.apply(this, args)?.finally(done);
   };
 }
