@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { ModelCaller } from "../../../src/agent/model-call.ts";
+import { Redactor } from "../../../src/kit/redactor.ts";
 import { HOUR, sleep, TimeoutError } from "../../../src/kit/time.ts";
 import { never } from "../../support/util.ts";
 
@@ -8,7 +9,7 @@ async function call(step) {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const backends = { get: async () => ({ runsOwnTools: true, step }) };
-  const caller = new ModelCaller({}, backends, { features: [] }, {}, { emit() {} });
+  const caller = new ModelCaller({}, backends, { features: [] }, {}, { emit() {}, redactor: new Redactor() });
   const question = {
     turn: { preferences: {} },
     agent: {},

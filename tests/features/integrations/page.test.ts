@@ -99,7 +99,7 @@ it.each([
     ...Object.entries(outputs).map(([type, data]) => ["skill_output", { skill_id: type, widget_type: type, data }]),
     ["skill_store_set", { namespace: "crm", table: "deals", id: "d1", data: { name: MARKUP } }],
   ]);
-  for (const text of ["healthy", "98,765", "▲ +4%", "Jan 31, 2030, 1:00 AM", "81%"]) await shows(page, text);
+  for (const text of ["healthy", "98,765", "▲ +4%", "Jan 31, 2030, 01:00", "81%"]) await shows(page, text);
   expect(await page.getByRole("cell").allInnerTexts()).toEqual([
     MARKUP,
     "1,234.5",
