@@ -77,7 +77,7 @@ it("repeats no key that the exchange repeats, and warns of exits that nothing wa
 
   await reconfigure({ api_url: (await Exchange.start(binance)).url });
   await next(/cannot watch the exits .* no longer the one configured/);
-  expect((await findings(paw, "--offline"))[1].message).toContain("nothing watches the exits");
+  expect((await findings(paw)).at(-1).message).toContain("nothing watches the exits");
 });
 
 it("is kept from any host but 127.0.0.1 in these tests", async () => {
