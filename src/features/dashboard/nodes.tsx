@@ -28,7 +28,8 @@ export const Nodes = ({ nodes }: { nodes: NodeStatus[] }): VNode | false =>
   );
 
 export function ThisNodeOnly(): VNode | undefined {
-  const self = useDaemon().status.data?.nodes.find((node) => node.self);
+  const nodes = useDaemon().status.data?.nodes ?? [];
+  const self = nodes.length > 1 ? nodes.find((node) => node.self) : undefined;
   return (
     self && (
       <p class="notice info" role="note">
