@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { shellWord } from "./text.ts";
 
+/** None of them needs an install script, and ccxt's contacts GitHub. */
 export const installHint = (name: string, home: string): string =>
-  `Install it with: npm install --prefix ${shellWord(home)} ${name}`;
+  `Install it with: npm install --ignore-scripts --prefix ${shellWord(home)} ${name}`;
 
 /** The address to `import()`, or `undefined` if it is not installed. Nothing of it is loaded. */
 export function findPeer(name: string, home: string): string | undefined {

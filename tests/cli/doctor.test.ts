@@ -157,7 +157,7 @@ it("gives the command that installs what is missing", async () => {
   const paw = await patient({ agents, mcp: { files: { command: ["no-such-server"] } }, sandbox: { type: "docker" } });
   paw.env.PATH = paw.folder;
   const { troubles } = await examine(paw);
-  expect(troubles).toContain(`npm install --prefix ${paw.home} @anthropic-ai/claude-agent-sdk`);
+  expect(troubles).toContain(`npm install --ignore-scripts --prefix ${paw.home} @anthropic-ai/claude-agent-sdk`);
   expect(troubles).toMatch(/fail agents.coder: .*npm install -g @zed-industries\/codex-acp/);
   expect(troubles).toMatch(/fail mcp.files: no-such-server was not found/);
   expect(troubles).toMatch(/fail sandbox: .*docker is not installed -> .*install Docker/);

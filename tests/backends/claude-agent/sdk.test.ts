@@ -50,7 +50,9 @@ const allow = async () => true;
 it("gives the install command when the SDK is missing", async () => {
   const { paw } = await create();
   await paw.start();
-  expect(await paw.ask("Q1")).toContain(`npm install --prefix ${paw.home} @anthropic-ai/claude-agent-sdk`);
+  expect(await paw.ask("Q1")).toContain(
+    `npm install --ignore-scripts --prefix ${paw.home} @anthropic-ai/claude-agent-sdk`,
+  );
 });
 
 describe("with the SDK", () => {

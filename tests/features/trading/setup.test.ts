@@ -43,7 +43,7 @@ it("gives the command that installs ccxt", async () => {
   }
   paw.argv.splice(-1, 1, join(install, "dist/paw.js"));
   expect(await findings(paw)).toMatchObject([
-    { level: "fail", fix: `Install it with: npm install --prefix ${paw.home} ccxt` },
+    { level: "fail", fix: `Install it with: npm install --ignore-scripts --prefix ${paw.home} ccxt` },
   ]);
 });
 
