@@ -2,6 +2,7 @@ import { CommandError, EXIT } from "../../contracts/errors.ts";
 import type { CliCommand, CliContext, Printed } from "../../contracts/feature.ts";
 import { parseJson } from "../../kit/parse.ts";
 import { columns, oneLine } from "../../kit/text.ts";
+import { Zone } from "../../kit/zone.ts";
 import type { settings } from "./settings.ts";
 import { BODY, type Change, type Changed, NoSuchSchedule, readable, ScheduleError, summaryOf } from "./types.ts";
 
@@ -67,7 +68,6 @@ const list: Run = async (owner, context) => {
 
 const runs: Run = async (owner, context) => {
   const found = await owner.runs(context, context.args[0]);
-  const { Zone } = await import("../../kit/zone.ts");
   const zone = new Zone(context.config.timezone);
   const rows = found.map(({ started_at, schedule, cause, outcome, detail }) => [
     readable(zone.write(started_at)),

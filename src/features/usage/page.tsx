@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { plural } from "../../kit/text.ts";
 import { Badge, Card, Empty, Loaded, Notice, Row, Stat } from "../../web/ui/components.tsx";
 import { type Resource, useResource } from "../../web/ui/daemon.ts";
 import { DailyChart } from "./chart.tsx";
@@ -35,7 +36,7 @@ export function Page(): VNode {
     <Loaded resource={useUsage()}>
       {(report) => {
         const { today, period, days } = report;
-        const span = `${days.length} days`;
+        const span = plural(days.length, "day");
         return (
           <>
             <Warnings report={report} />

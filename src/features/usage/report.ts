@@ -17,7 +17,8 @@ export async function report(
 ): Promise<UsageReport> {
   const day = calendar.dayOf(Date.now());
   const days: { day: string; spending: Spending[] }[] = [];
-  for (const each of calendar.daysUpTo(day, PERIOD_DAYS)) {
+  // Days that are no longer kept would read as days that cost nothing.
+  for (const each of calendar.daysUpTo(day, Math.min(PERIOD_DAYS, config.store.retention_days))) {
     const spending = await spendingOn(store, each);
     days.push({ day: each.name, spending: spending.filter(({ caller }) => !only || caller === only.caller) });
     // SQLite answers on this thread, so messages get their turn between the days.

@@ -12,7 +12,10 @@ export function summary(report: UsageReport, own: boolean): string {
     return `${whose}: ${figure(used, unit)} of ${withUnit(limit, unit)}${reached ? " (reached)" : ""}`;
   });
   const sections = [
-    list(own ? "Your usage" : "Usage", [`Today: ${describe(today)}`, `Last ${days.length} days: ${describe(period)}`]),
+    list(own ? "Your usage" : "Usage", [
+      `Today: ${describe(today)}`,
+      `Last ${plural(days.length, "day")}: ${describe(period)}`,
+    ]),
     list("Daily limits", limits),
   ];
   if (!own) {

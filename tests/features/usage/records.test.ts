@@ -49,8 +49,9 @@ it("/usage shows an owner everything, a member their own, a group nobody else's,
   expect(await ask(GUEST, "/usage")).toMatch(/may not use/);
 });
 
-it("keeps the report from whoever has no token", async () => {
-  const { paw } = await start();
+it("reports only the days that are kept, and only to whoever has the token", async () => {
+  const { paw, ask } = await start({ store: { retention_days: 7 } });
+  expect(await ask(OWNER, "/usage")).toContain("Last 7 days");
   expect((await fetch(`${paw.url}/api/v1/usage`)).status).toBe(401);
 });
 
