@@ -11,15 +11,21 @@ import { exported, FORMATS, isFormat } from "./export.ts";
 import { type Filter, parseFilter, readPage } from "./query.ts";
 import type { AuditPage } from "./types.ts";
 
-export async function respond({ store, redact }: Host, request: Request): Promise<Response> {
+type Read = (filter: Filter) => Promise<AuditPage>;
+
+/** A value may have become a secret since its entry was written. */
+const redacting =
+  ({ store, redact }: Pick<Host, "store" | "redact">): Read =>
+  async (filter) => {
+    const { entries, next } = await readPage(store, filter);
+    return { entries: entries.map((entry) => ({ ...entry, detail: redact(entry.detail) })), next };
+  };
+
+export async function respond(host: Host, request: Request): Promise<Response> {
   const { format, ...values } = Object.fromEntries(new URL(request.url).searchParams);
   const filter = parseFilter(values);
   if (typeof filter === "string") throw new HttpError(400, filter);
-  // A value may have become a secret since its entry was written.
-  const read = async (wanted: Filter): Promise<AuditPage> => {
-    const { entries, next } = await readPage(store, wanted);
-    return { entries: entries.map((entry) => ({ ...entry, detail: redact(entry.detail) })), next };
-  };
+  const read = redacting(host);
   if (format === undefined) return Response.json(await read(filter));
   if (!isFormat(format)) throw new HttpError(400, "format must be jsonl or csv.");
   const chunks = exported(read, filter, format);
@@ -35,10 +41,11 @@ export async function respond({ store, redact }: Host, request: Request): Promis
   });
 }
 
-export async function print({ flags, store }: CliContext): Promise<Printed> {
+export async function print(context: CliContext): Promise<Printed> {
+  const { flags } = context;
   const filter = parseFilter(flags);
   if (typeof filter === "string") throw new CommandError(`--${filter}`, EXIT.usage);
-  const read = (wanted: Filter): Promise<AuditPage> => readPage(store, wanted);
+  const read = redacting(context);
   if (typeof flags.export === "string") return save(flags.export, read, filter);
   const page = await read(filter);
   const rows = page.entries.map(({ at, kind, action, subject, actor, detail }) =>
@@ -49,7 +56,7 @@ export async function print({ flags, store }: CliContext): Promise<Printed> {
   return { data: page, text: rows.length > 0 ? table + more : "No entries." };
 }
 
-async function save(file: string, read: (filter: Filter) => Promise<AuditPage>, filter: Filter): Promise<Printed> {
+async function save(file: string, read: Read, filter: Filter): Promise<Printed> {
   const format = extname(file).slice(1).toLowerCase();
   if (!isFormat(format)) throw new CommandError("--export takes a file name that ends in .jsonl or .csv.", EXIT.usage);
   const handle = await open(file, "wx", 0o600).catch((error) => {

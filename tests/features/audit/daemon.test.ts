@@ -85,6 +85,18 @@ it("records access changes from both sides, and serves the command line with no 
   expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("--since: must be a day")]);
 });
 
+it("keeps a value out of what the command line shows once it has become a secret", async () => {
+  const { paw, model, ask } = await start();
+  const value = "canary-not-yet-a-secret";
+  const calls = [["read_file", { path: value }]];
+  model.respond = ({ results }) => (results.length > 0 ? { text: "Done." } : { calls });
+  await ask(OWNER, "Q1");
+  paw.configure({ providers: { other: { type: "openai-compatible", base_url: paw.url, api_key: value } } });
+  const { stdout } = await paw.cli("audit", "--kind", "tool", "--export", join(paw.folder, "out.csv"));
+  expect(stdout).toContain("Wrote");
+  expect(readFileSync(join(paw.folder, "out.csv"), "utf8")).not.toContain(value);
+});
+
 async function openAudit(paw, options = {}) {
   const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
   await goTo(page, "Audit");
