@@ -12,7 +12,9 @@ export const MAX_BOT_TURNS = 4;
 export const flood = defineFeature({
   name: "flood",
   settings: { limits: { messages_per_minute: integer(1).default(60) } },
-  migrations: ["CREATE TABLE bot_turns (conversation TEXT PRIMARY KEY, turns INTEGER NOT NULL)"],
+  migrations: [
+    "CREATE TABLE bot_turns (conversation TEXT PRIMARY KEY, turns INTEGER NOT NULL, last_at BIGINT NOT NULL)",
+  ],
   async erasePerson(tx, { conversations }) {
     for (const id of conversations) await tx.run("DELETE FROM bot_turns WHERE conversation = ?", id);
   },
@@ -27,6 +29,9 @@ export const flood = defineFeature({
         const notice = `That is more than ${perMinute} messages in a minute, so some are ignored. Send them again shortly.`;
         return { ignore: "over the rate limit", notice: notices.take(user) ? notice : undefined };
       },
+      async prune(tx, before) {
+        await tx.run("DELETE FROM bot_turns WHERE last_at < ?", before);
+      },
     };
   },
 });
@@ -38,9 +43,11 @@ async function countBotTurn({ message }: Arrival, tx: Tx): Promise<Admission | u
     return undefined;
   }
   const counted = await tx.run(
-    `INSERT INTO bot_turns (conversation, turns) VALUES (?, 1)
-     ON CONFLICT (conversation) DO UPDATE SET turns = bot_turns.turns + 1 WHERE bot_turns.turns < ${MAX_BOT_TURNS}`,
+    `INSERT INTO bot_turns (conversation, turns, last_at) VALUES (?, 1, ?)
+     ON CONFLICT (conversation) DO UPDATE SET turns = bot_turns.turns + 1, last_at = excluded.last_at
+     WHERE bot_turns.turns < ${MAX_BOT_TURNS}`,
     conversation,
+    Date.now(),
   );
   return counted > 0 ? undefined : { ignore: `${MAX_BOT_TURNS} turns in a row were started by bots` };
 }
