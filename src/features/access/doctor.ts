@@ -2,13 +2,13 @@ import type { Config } from "../../contracts/config.ts";
 import { type DoctorContext, type Finding, ok, warn } from "../../contracts/doctor.ts";
 import { allOwners } from "./owners.ts";
 import { API_OWNER } from "./role.ts";
-import type { settings } from "./settings.ts";
+import { channelOf, type settings } from "./settings.ts";
 
 export async function examine({ config, store, adapters }: DoctorContext<typeof settings>): Promise<Finding[]> {
   const channels = Object.entries(config.channels).filter(([name]) => name !== API_OWNER.channel);
   if (channels.length === 0) return [];
   const owners = store ? await allOwners(store, config.owners) : config.owners;
-  const strays = owners.filter((owner) => !Object.hasOwn(config.channels, owner.split(":")[0] ?? ""));
+  const strays = owners.filter((owner) => !Object.hasOwn(config.channels, channelOf(owner)));
   const findings = strays.map((owner) =>
     warn("owners", `${owner} is on a channel that is not configured`, "Correct it in owners, or add that channel."),
   );

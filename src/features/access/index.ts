@@ -9,7 +9,7 @@ import { Gate } from "./gate.ts";
 import { changeAccess, listAccess, RefusedChange } from "./manage.ts";
 import { ownerCode } from "./owner-code.ts";
 import { erasePerson, migrations, pruneRequests } from "./people.ts";
-import { settings } from "./settings.ts";
+import { channelOf, settings } from "./settings.ts";
 
 /** Who may talk to paw, and as what: owners, pairing, allowlists and open channels. */
 export const access = defineFeature({
@@ -39,9 +39,7 @@ export const access = defineFeature({
       ],
       async hints() {
         const code = await ownerCode(host.store, host.config);
-        const strays = host.config.owners.filter(
-          (owner) => !Object.hasOwn(host.config.channels, owner.split(":")[0] ?? ""),
-        );
+        const strays = host.config.owners.filter((owner) => !Object.hasOwn(host.config.channels, channelOf(owner)));
         for (const owner of strays) host.log.warn(`the owner ${owner} is on a channel that is not configured`);
         return code ? [pairingHint(code)] : [];
       },

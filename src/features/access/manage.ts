@@ -7,7 +7,7 @@ import { record } from "../audit/api.ts";
 import type { AccessList, Person } from "./api.ts";
 import { ownerCode } from "./owner-code.ts";
 import { allPeople, findPerson, removePerson, savePerson } from "./people.ts";
-import { type AccessConfig, type settings, USER_FORM } from "./settings.ts";
+import { type AccessConfig, channelOf, type settings, USER_FORM } from "./settings.ts";
 
 type Desk = Pick<CliContext<typeof settings>, "config" | "store" | "send">;
 
@@ -86,8 +86,6 @@ async function apply({ send }: Desk, tx: Tx, change: Change, user: string): Prom
   }
   return `${user} is now ${change === "promote" ? "an owner" : "a member"}.`;
 }
-
-const channelOf = (user: string): string => user.slice(0, user.indexOf(":"));
 
 function namedInConfig({ owners, channels }: AccessConfig): Map<string, "owner" | "member"> {
   const members = Object.entries(channels).flatMap(([channel, { allow }]) => allow.map((id) => `${channel}:${id}`));

@@ -4,6 +4,8 @@ import { id, oneOf, text } from "../../contracts/settings.ts";
 
 export const USER_FORM = /^[\w-]+:\S.{0,300}$/;
 
+export const channelOf = (user: string): string => user.slice(0, user.indexOf(":"));
+
 export const settings = {
   root: {
     owners: z
