@@ -31,7 +31,7 @@ export class ChatWatch {
     private readonly conversation: string,
     private readonly watcher: Watcher,
   ) {
-    this.#inOrder(() => this.#history());
+    this.#inOrder(() => this.#snapshot());
     const poll = setInterval(() => {
       if (this.#pending.size > 0 || Date.now() - this.#lookedAt >= IDLE_POLL_MS) this.#lookSoon();
     }, POLL_MS).unref();
@@ -79,11 +79,11 @@ export class ChatWatch {
     this.#tell({ type: "done", turn });
   }
 
-  async #history(): Promise<void> {
+  async #snapshot(): Promise<void> {
     const { lines, pending } = await this.#read("");
     for (const { id } of lines) this.#sent.add(id);
     this.#pending = new Set(pending);
-    this.#tell({ type: "history", lines: lines.slice(-HISTORY_LINES), pending });
+    this.#tell({ type: "snapshot", lines: lines.slice(-HISTORY_LINES), pending });
   }
 
   #lookSoon(): void {
@@ -100,7 +100,7 @@ export class ChatWatch {
     const { lines, pending } = await this.#read(since);
     for (const id of this.#sent) if (id < since) this.#sent.delete(id);
     const fresh = lines.filter(({ id }) => !this.#sent.has(id));
-    if (fresh.length >= HISTORY_LINES) return this.#history();
+    if (fresh.length >= HISTORY_LINES) return this.#snapshot();
     for (const line of fresh) this.#line(line);
     for (const turn of this.#pending) if (!pending.includes(turn)) this.#done(turn);
   }

@@ -33,7 +33,7 @@ export interface ConversationSummary {
   /** Who wrote last, and the start of what they wrote. */
   sender?: string;
   preview: string;
-  activeAt: number;
+  active_at: number;
   /** Messages that are being handled, or wait for it. */
   unfinished: number;
 }

@@ -27,9 +27,17 @@ export async function readBody<T>(request: Request, schema: ZodType<T>): Promise
   const body: unknown = await request.json().catch(() => {
     throw new HttpError(400, "The body is not valid JSON.");
   });
-  const parsed = schema.safeParse(body);
-  if (!parsed.success) throw new HttpError(400, describeIssues(parsed.error));
-  return parsed.data;
+  return checked(schema, body);
+}
+
+/** The request's query parameters, or a 400 that says what is wrong with them. */
+export const readQuery = <T>({ url }: Request, schema: ZodType<T>): T =>
+  checked(schema, Object.fromEntries(new URL(url).searchParams));
+
+export function checked<T>(schema: ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (error) throw new HttpError(400, describeIssues(error));
+  return data;
 }
 
 export const bearerToken = (request: Request): string | undefined =>

@@ -27,14 +27,14 @@ export interface Mailbox {
   submit(post: Post, sender: Sender, attachments?: Attachment[]): Promise<string>;
   /** `undefined` while the turn is unfinished. */
   result(chat: string, turn: string): Promise<TurnResult | undefined>;
-  /** One chat's updates, starting with its history. Returns the function that stops them. */
+  /** One chat's updates, starting with a snapshot. Returns the function that stops them. */
   watch(chat: string, watcher: Watcher): () => void;
   /**
    * Answers a request whose JSON body is `{chat, text, key?, wait?}`: 202 `{id}` after the commit, or with `wait`
    * 200 `{id, outcome, reply, attachments?}`. `senderIn` says who is writing in that chat.
    */
   post(request: Request, senderIn: (chat: string) => Sender): Promise<Response>;
-  /** Server-sent `ChatUpdate`s for one chat, starting with its history. */
+  /** Server-sent `ChatUpdate`s for one chat, starting with a snapshot. */
   follow(chat: string): Response;
 }
 
@@ -69,7 +69,7 @@ export interface ChatLine {
 
 export type ChatUpdate =
   /** The newest 100 lines, oldest first, and the turns that are still to be answered. Replaces all that came before. */
-  | { type: "history"; lines: ChatLine[]; pending: string[] }
+  | { type: "snapshot"; lines: ChatLine[]; pending: string[] }
   /** A user's line starts a pending turn. */
   | { type: "line"; line: ChatLine }
   | { type: "draft"; turn: string; text: string }

@@ -34,7 +34,7 @@ export const ProtocolRequest = z.discriminatedUnion("type", [
   request("cancel", { request: RequestId }),
   request("approvals", {}),
   request("decide", { code: chatName, decision: z.enum(DECISIONS), note: z.string().max(1000).optional() }),
-  request("conversations", { limit, before: z.string().max(1100).optional(), search: chatName.optional() }),
+  request("conversations", { limit, before: z.string().max(100).optional(), search: chatName.optional() }),
   request("history", { ...place, limit, before: z.int32().optional(), transcript: z.int32().optional() }),
   request("end", {}),
 ]);

@@ -60,7 +60,7 @@ async function list(reader: Reader, query: ConversationQuery, redact: Redact): P
   const rows = known.filter((row) => row.named || said?.has(row.id));
   const conversations: ConversationSummary[] = [];
   for (const { id, latest } of rows.slice(0, limit)) {
-    conversations.push({ id, activeAt: timeOf(latest), ...(await glance(reader, id, redact)) });
+    conversations.push({ id, active_at: timeOf(latest), ...(await glance(reader, id, redact)) });
   }
   return { conversations, next: rows.length > limit ? rows[limit - 1]?.latest : undefined };
 }
@@ -69,7 +69,7 @@ async function glance(
   reader: Reader,
   id: string,
   redact: Redact,
-): Promise<Omit<ConversationSummary, "id" | "activeAt">> {
+): Promise<Omit<ConversationSummary, "id" | "active_at">> {
   const line = (text: string): string => oneLine(redact(text), PREVIEW_LENGTH);
   const [last] = await newestReceived(reader, id, 1);
   const current = await reader.get<{ title: string | null }>(

@@ -56,7 +56,7 @@ export const drained = (paw) =>
 /** Resolves to a list that the daemon's events are added to as they happen. */
 export async function watch(paw) {
   const events = [];
-  const { body } = await paw.http("/api/v1/events?recent");
+  const { body } = await paw.http("/api/v1/events?recent=true");
   const read = async () => {
     let rest = "";
     for await (const text of body.pipeThrough(new TextDecoderStream())) {

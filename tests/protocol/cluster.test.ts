@@ -13,7 +13,7 @@ describe.skipIf(noPostgres)("on another node", () => {
     const { cursor } = await first.ask({ type: "activity" });
     expect(await second.ask({ type: "activity", after: cursor })).toMatchObject({ missed: true });
     const following = second.send({ type: "follow" });
-    await second.hears(following, "history");
+    await second.hears(following, "snapshot");
 
     const release = holdBack(model, "The first half of this answer, ", "and the rest.");
     const prompt = { type: "prompt", text: "hi", key: "once" };

@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import * as z from "zod";
+import { PAGES, ROOT, read } from "../docs/pages.ts";
 import { useDaemon } from "./rig.ts";
 
-const ROOT = join(import.meta.dirname, "../..");
 const daemon = useDaemon();
 let document = {};
 let operations = [];
@@ -21,7 +21,7 @@ beforeAll(async () => {
 
 it("lists every route that a feature's source spells out", () => {
   const files = readdirSync(join(ROOT, "src/features"), { recursive: true }).filter((file) => file.endsWith(".ts"));
-  const source = files.map((file) => readFileSync(join(ROOT, "src/features", file), "utf8")).join("\n");
+  const source = files.map((file) => read(`src/features/${file}`)).join("\n");
   const routes = [...source.matchAll(/method: "(\w+)",\s+path: "(\/[^"]*)"/g)].map(
     ([, verb, path]) => `${verb} ${path}`,
   );
@@ -30,12 +30,19 @@ it("lists every route that a feature's source spells out", () => {
 });
 
 it("describes exactly the routes that docs/api.md promises, and marks the others internal", () => {
-  const page = readFileSync(join(ROOT, "docs/api.md"), "utf8");
+  const page = read("docs/api.md");
   const promised = [...page.matchAll(/^\| `((?:GET|POST) \S+)`/gm)].map(([, route]) =>
     route.replace(/\/[A-Z]+$/, (name) => `/:${name.slice(1).toLowerCase()}`),
   );
   const stable = operations.filter((operation) => !operation["x-internal"]);
   expect(stable.map(({ route }) => route).sort()).toEqual(promised.sort());
+});
+
+it("marks no route internal that a page of the docs names", () => {
+  const internal = operations.filter((operation) => operation["x-internal"]).map(({ route }) => route.split(" ")[1]);
+  const named = PAGES.flatMap((page) => read(page).match(/(?<=[ `]|:7297)\/api\/v1\/[\w/-]+/g) ?? []);
+  expect(named).toContain("/api/v1/messages");
+  expect(named.filter((path) => internal.includes(path))).toEqual([]);
 });
 
 it("asks for a token wherever the daemon does", async () => {

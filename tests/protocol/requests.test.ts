@@ -125,7 +125,7 @@ describe("after a gap", () => {
   it("a followed chat shows what no event announced", async () => {
     const client = await connect(daemon.paw);
     const id = client.send({ type: "follow", chat: "elsewhere" });
-    await client.hears(id, "history");
+    await client.hears(id, "snapshot");
     const message = JSON.stringify(finalMessage({ channel: "api", chat: "elsewhere" }, "from another process"));
     const insert = "INSERT INTO outbox (id, conversation, message, state, queued_at) VALUES (?, ?, ?, 'sent', ?)";
     sql(daemon.paw, insert, newId(), "api:elsewhere", message, Date.now());

@@ -112,7 +112,7 @@ export class TerminalChat {
   /** What the chat gets besides the answers: a reminder, or the reply to a message from before. */
   #overhear(update: ChatUpdate): void {
     if (update.type === "line") this.#say(update.line);
-    if (update.type !== "history") return;
+    if (update.type !== "snapshot") return;
     if (!this.#greeted) this.#recall(update.lines.filter((line) => this.#turns.size === 0 && this.#link.isNew(line)));
     else for (const line of update.lines) this.#say(line);
     this.#greeted = true;

@@ -68,7 +68,7 @@ const StatusSchema = z.object({
   dead_letters: z.array(DeadLetterSchema).describe("The newest few"),
 }) satisfies z.ZodType<Status>;
 
-const Accepted = z.object({ id: z.string().describe("The turn's id") });
+const Accepted = z.object({ id: z.string().describe("The turn's id, which its events and lines have as turn") });
 
 const Answered = Accepted.extend({
   outcome: z.enum(["answered", "ignored", "failed"]),
@@ -88,7 +88,7 @@ const Line = z.object({
 }) satisfies z.ZodType<ChatLine>;
 
 const Update = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("history"), lines: z.array(Line), pending: z.array(z.string()) }),
+  z.object({ type: z.literal("snapshot"), lines: z.array(Line), pending: z.array(z.string()) }),
   z.object({ type: z.literal("line"), line: Line }),
   z.object({ type: z.literal("draft"), turn: z.string(), text: z.string() }),
   z.object({ type: z.literal("done"), turn: z.string() }),
@@ -102,13 +102,13 @@ const Event = z.looseObject({
   node: z.string().optional().describe("Set when it happened on another daemon of the cluster"),
 });
 
-const Tool = z.looseObject({
+const Tool = z.object({
   name: z.string(),
   description: z.string(),
   parameters: z.record(z.string(), z.unknown()).describe("A JSON Schema"),
   risk: z.enum(["read", "own", "write", "external", "exec"]),
-  role: z.enum(ROLES).optional().describe("The least role that may use it. Default: owner"),
-  profile: z.string().optional().describe("The smallest profile that holds it. Default: full"),
+  role: z.enum(ROLES).describe("The least role that may use it"),
+  profile: z.string().describe("The smallest profile that holds it"),
 });
 
 const Run = z.object({ run: z.string(), repeated: z.boolean() });
@@ -150,14 +150,14 @@ export const described: Record<string, Described> = {
   },
   "GET /api/v1/chats/:chat": {
     id: "followChat",
-    summary: "Follow one chat: its history, then lines and drafts",
+    summary: "Follow one chat: a snapshot, then lines and drafts",
     parameters: { chat: chatName },
     answers: { 200: { description: "Server-sent updates", media: STREAM, schema: Update } },
   },
   "GET /api/v1/events": {
     id: "followEvents",
     summary: "Follow what paw is doing",
-    parameters: { recent: z.string().describe("If it is there, the stream starts with the last 100 events") },
+    parameters: { recent: z.boolean().describe("Start with the last 100 events") },
     answers: { 200: { description: "Server-sent events", media: STREAM, schema: Event } },
   },
   "GET /api/v1/attachments/:ref": {
@@ -171,7 +171,7 @@ export const described: Record<string, Described> = {
   "GET /api/v1/tools": {
     id: "listTools",
     summary: "Every tool, whoever may use it",
-    answers: { 200: { description: "The tools", schema: z.array(Tool) } },
+    answers: { 200: { description: "The tools", schema: z.object({ tools: z.array(Tool) }) } },
   },
   "GET /api/v1/openapi.json": {
     id: "describeApi",

@@ -1,6 +1,9 @@
+import * as z from "zod";
 import { HttpError } from "../../contracts/errors.ts";
 import type { Health, TimedEvent } from "../../contracts/events.ts";
 import { defineFeature } from "../../contracts/feature.ts";
+import { checked, readQuery } from "../../contracts/http.ts";
+import { chatName } from "../../contracts/mailbox.ts";
 import { eventStream } from "../../kit/sse.ts";
 import { API_OWNER } from "../access/api.ts";
 import { Activity } from "./activity.ts";
@@ -41,12 +44,13 @@ export const api = defineFeature({
           method: "GET",
           path: "/api/v1/events",
           access: "owner",
-          handle: ({ request }) =>
-            eventStream<TimedEvent>((send) => {
-              if (new URL(request.url).searchParams.has("recent"))
-                for (const { event } of activity.recent()) send(event);
+          handle({ request }) {
+            const { recent } = readQuery(request, z.object({ recent: z.stringbool().default(false) }));
+            return eventStream<TimedEvent>((send) => {
+              if (recent) for (const { event } of activity.recent()) send(event);
               return activity.listen(({ event }) => send(event));
-            }),
+            });
+          },
         },
         {
           method: "POST",
@@ -58,10 +62,7 @@ export const api = defineFeature({
           method: "GET",
           path: "/api/v1/chats/:chat",
           access: "owner",
-          handle({ params: { chat = "" } }) {
-            if (/\p{Cc}/u.test(chat)) throw new HttpError(400, "A chat's name holds no control characters.");
-            return mailbox.follow(chat);
-          },
+          handle: ({ params }) => mailbox.follow(checked(z.object({ chat: chatName }), params).chat),
         },
         {
           method: "GET",

@@ -62,7 +62,7 @@ export async function streamPrompt(hub: Hub, request: Asked<"prompt">, stream: S
     end();
   };
   const hear = (update: ChatUpdate): void => {
-    if (update.type === "history") {
+    if (update.type === "snapshot") {
       for (const line of update.lines) say(line);
       if (!update.pending.includes(turn)) finish().catch(fail);
     } else if (update.type === "line") say(update.line);

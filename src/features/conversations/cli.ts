@@ -1,6 +1,7 @@
 import { CommandError, EXIT, HttpError } from "../../contracts/errors.ts";
 import type { DeadLetter } from "../../contracts/events.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
+import { checked } from "../../contracts/http.ts";
 import { MAX_TEXT_LENGTH } from "../../contracts/message.ts";
 import { decodeText } from "../../kit/decode.ts";
 import { Redactor } from "../../kit/redactor.ts";
@@ -8,11 +9,11 @@ import { readAtMost } from "../../kit/response.ts";
 import { plural } from "../../kit/text.ts";
 import { CLI } from "../audit/api.ts";
 import { Vault, VaultKeyError } from "../vault/api.ts";
-import { addressIn, checked, requireChannel } from "./input.ts";
+import { addressIn, requireChannel } from "./input.ts";
 import { type Decision, deadLetters, decide } from "./letters.ts";
 import { Post, post } from "./post.ts";
 import { lettersText, traceText } from "./terminal.ts";
-import { trace } from "./trace.ts";
+import { Question, trace } from "./trace.ts";
 import { PATHS, type Place, type Sent } from "./types.ts";
 
 const NOT_RUNNING = "paw is not running here, so this waits for a daemon.";
@@ -50,7 +51,7 @@ const forReading = (context: CliContext): Promise<Place> =>
 async function showTrace(context: CliContext): Promise<Printed> {
   const { args, flags } = context;
   const running = await isRunning(context);
-  const question = { conversation: args[0], at: flags.at, limit: flags.limit };
+  const question = checked(Question, { conversation: args[0], at: flags.at, limit: flags.limit });
   // Another machine's daemon may be running on the same PostgreSQL.
   const data = await trace(await forReading(context), question, !running && context.store.dialect === "sqlite");
   if (!running) data.notes.push("paw is not running here.");

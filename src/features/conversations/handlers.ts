@@ -2,14 +2,13 @@ import * as z from "zod";
 import type { DeadLetter } from "../../contracts/events.ts";
 import type { ConversationPage } from "../../contracts/history.ts";
 import type { Host } from "../../contracts/host.ts";
-import { type HttpCall, readBody } from "../../contracts/http.ts";
+import { type HttpCall, readBody, readQuery } from "../../contracts/http.ts";
 import { SECOND } from "../../kit/time.ts";
 import { API_OWNER } from "../access/api.ts";
-import { checked } from "./input.ts";
 import { deadLetters, decide } from "./letters.ts";
-import { Change, change, view } from "./manage.ts";
+import { Change, change, Reading, view } from "./manage.ts";
 import { Post, post } from "./post.ts";
-import { trace } from "./trace.ts";
+import { Question, trace } from "./trace.ts";
 import type { ConversationView, DeadLetterPage, Sent, Trace } from "./types.ts";
 
 const SEND_PATIENCE_MS = 5 * SECOND;
@@ -26,15 +25,13 @@ const Listing = z.object({
 });
 const Verdict = z.object({ action: z.enum(["retry", "drop"]), force: z.boolean().default(false) });
 
-const query = ({ request }: HttpCall): unknown => Object.fromEntries(new URL(request.url).searchParams);
-
 export const handlers = {
-  list: (host: Host, call: HttpCall): Promise<ConversationPage> =>
-    host.conversations.list(host.store, checked(Listing, query(call))),
-  history: (host: Host, call: HttpCall): Promise<ConversationView> => view(host, query(call)),
-  trace: (host: Host, call: HttpCall): Promise<Trace> => trace(host, query(call)),
-  dead: (host: Host, call: HttpCall): Promise<DeadLetterPage> =>
-    deadLetters(host, checked(z.object({ before }), query(call)).before),
+  list: (host: Host, { request }: HttpCall): Promise<ConversationPage> =>
+    host.conversations.list(host.store, readQuery(request, Listing)),
+  history: (host: Host, { request }: HttpCall): Promise<ConversationView> => view(host, readQuery(request, Reading)),
+  trace: (host: Host, { request }: HttpCall): Promise<Trace> => trace(host, readQuery(request, Question)),
+  dead: (host: Host, { request }: HttpCall): Promise<DeadLetterPage> =>
+    deadLetters(host, readQuery(request, z.object({ before })).before),
 
   async change(host: Host, { request }: HttpCall): Promise<{ done: true }> {
     await change(host, await readBody(request, Change));

@@ -1,19 +1,11 @@
-import type { ZodType } from "zod";
 import { OWN_CONVERSATION } from "../../contracts/errand.ts";
 import { HttpError } from "../../contracts/errors.ts";
 import { type Address, parseAddress } from "../../contracts/message.ts";
 import { suggestion } from "../../contracts/settings.ts";
-import { describeIssues } from "../../kit/parse.ts";
 import { oneLine } from "../../kit/text.ts";
 import type { Place } from "./types.ts";
 
 export const MAX_ID_LENGTH = 1000;
-
-export function checked<T>(schema: ZodType<T>, value: unknown): T {
-  const { data, error } = schema.safeParse(value);
-  if (error) throw new HttpError(400, describeIssues(error));
-  return data;
-}
 
 export function addressIn(id: string): Address {
   const address = id.length <= MAX_ID_LENGTH ? parseAddress(id) : undefined;

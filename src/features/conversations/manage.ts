@@ -9,7 +9,7 @@ import { type Preferences, THINK_LEVELS } from "../../contracts/turn.ts";
 import { oneLine } from "../../kit/text.ts";
 import { API_OWNER } from "../access/api.ts";
 import { record } from "../audit/api.ts";
-import { checked, MAX_ID_LENGTH } from "./input.ts";
+import { MAX_ID_LENGTH } from "./input.ts";
 import type { ConversationView } from "./types.ts";
 
 const LINES = 100;
@@ -24,10 +24,12 @@ const conversation = z
 const number = z.coerce.number().int().min(1).max(HIGHEST_NUMBER);
 const name = z.string().regex(/^\S{1,200}$/, "must be a name without spaces");
 
-const Reading = z.object({ conversation, transcript: number.optional(), before: number.optional() });
+export const Reading = z.object({ conversation, transcript: number.optional(), before: number.optional() });
 
-export async function view({ conversations, store, config, redact }: Host, query: unknown): Promise<ConversationView> {
-  const { conversation: id, ...page } = checked(Reading, query);
+export async function view(
+  { conversations, store, config, redact }: Host,
+  { conversation: id, ...page }: z.output<typeof Reading>,
+): Promise<ConversationView> {
   const transcripts = await conversations.transcripts(store, id, HIGHEST_NUMBER, TRANSCRIPTS);
   return {
     history: await conversations.history(store, id, { ...page, limit: LINES }),

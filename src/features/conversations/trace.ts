@@ -5,7 +5,7 @@ import { timeOf } from "../../kit/id.ts";
 import { oneLine, plural } from "../../kit/text.ts";
 import { DAY, MINUTE, SECOND } from "../../kit/time.ts";
 import { Zone } from "../../kit/zone.ts";
-import { addressIn, checked, isErrand, MAX_ID_LENGTH, requireChannel } from "./input.ts";
+import { addressIn, isErrand, MAX_ID_LENGTH, requireChannel } from "./input.ts";
 import { readMoment, stamp } from "./moment.ts";
 import { outagesIn } from "./outages.ts";
 import { sendSteps, turnSteps } from "./steps.ts";
@@ -19,7 +19,7 @@ const MAX_STEP_LENGTH = 600;
 const MAX_OUTAGES = 20;
 const WORST_FIRST = ["dead", "dropped", "queued", "sent"] as const;
 
-const Question = z.object({
+export const Question = z.object({
   conversation: z
     .string()
     .max(MAX_ID_LENGTH)
@@ -29,8 +29,7 @@ const Question = z.object({
 });
 
 /** What became of a chat's newest messages, or of those around a time. `ended`: no daemon is running. */
-export async function trace(place: Place, question: unknown, ended = false): Promise<Trace> {
-  const asked = checked(Question, question);
+export async function trace(place: Place, asked: z.output<typeof Question>, ended = false): Promise<Trace> {
   const address = isErrand(asked.conversation) ? undefined : addressIn(asked.conversation);
   const tracer = new Tracer(place, address ? conversationId(address) : asked.conversation);
   const { conversation, zone, now } = tracer;

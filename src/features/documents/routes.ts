@@ -1,10 +1,8 @@
 import * as z from "zod";
 import type { Author } from "../../contracts/author.ts";
-import { HttpError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
-import { type HttpRoute, readBody } from "../../contracts/http.ts";
+import { type HttpRoute, readBody, readQuery } from "../../contracts/http.ts";
 import type { Tx } from "../../contracts/store.ts";
-import { describeIssues } from "../../kit/parse.ts";
 import { API_OWNER } from "../access/api.ts";
 import { record } from "../audit/api.ts";
 import { type Change, replace, restore } from "./changes.ts";
@@ -21,12 +19,6 @@ const options = z.object({
   version: z.coerce.number().pipe(version).optional(),
   format: z.enum(FORMATS).default("md"),
 });
-
-function optionsOf({ url }: Request): z.output<typeof options> {
-  const { data, error } = options.safeParse(Object.fromEntries(new URL(url).searchParams));
-  if (error) throw new HttpError(400, describeIssues(error));
-  return data;
-}
 
 const audit = (tx: Tx, action: string, subject: string): Promise<void> =>
   record(tx, { kind: "document", action, subject, actor: OWNER.caller });
@@ -61,7 +53,7 @@ export function routes(host: Host, writer: Writer): HttpRoute[] {
       return detailOf(new Shelf(host, tx), id);
     });
   return [
-    route("GET", "", async (request) => ({ documents: await shelf.list(optionsOf(request).search) })),
+    route("GET", "", async (request) => ({ documents: await shelf.list(readQuery(request, options).search) })),
     route("POST", "", async (request) => {
       const text = await readBody(request, z.object({ title, content: content.default("") }));
       return host.store.write(async (tx) => {
@@ -70,7 +62,7 @@ export function routes(host: Host, writer: Writer): HttpRoute[] {
         return detailOf(new Shelf(host, tx), id);
       });
     }),
-    route("GET", "/:id", (request, id) => detailOf(shelf, id, optionsOf(request).version)),
+    route("GET", "/:id", (request, id) => detailOf(shelf, id, readQuery(request, options).version)),
     route("POST", "/:id", async (request, id) => {
       const { version: seen, ...text } = await readBody(request, z.object({ version, title, content }));
       return apply(id, "edited", replace(seen, text));
@@ -86,7 +78,7 @@ export function routes(host: Host, writer: Writer): HttpRoute[] {
       }),
     ),
     route("GET", "/:id/export", async (request, id) => {
-      const { name, mime, text } = await exported(await shelf.read(id), optionsOf(request).format);
+      const { name, mime, text } = await exported(await shelf.read(id), readQuery(request, options).format);
       const headers = {
         "content-type": `${mime}; charset=utf-8`,
         "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,

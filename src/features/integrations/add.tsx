@@ -28,7 +28,7 @@ export function Add({ onChange, onInstalled }: { onChange(): void; onInstalled(i
     event.preventDefault();
     if (isSource(text)) return review(text);
     setPending(undefined);
-    setFound(await call<Found>(`${SKILLS_PATH}/search?q=${encodeURIComponent(text)}`));
+    setFound(await call<Found>(`${SKILLS_PATH}/search?search=${encodeURIComponent(text)}`));
   }
 
   async function install(wanted: Wanted, { hash, skill }: Review): Promise<void> {

@@ -96,6 +96,6 @@ function routes(host: MemoryHost): HttpRoute[] {
     route("POST", "", "create"),
     route("POST", "/erase", "erase"),
     route("POST", "/:id", "edit"),
-    route("POST", "/:id/forget", "forget"),
+    route("DELETE", "/:id", "forget"),
   ];
 }

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Empty, Loaded, Notice, Row } from "../../web/ui/components.tsx";
-import { useDaemon, useResource } from "../../web/ui/daemon.ts";
+import { useResource } from "../../web/ui/daemon.ts";
+import { useChange } from "../../web/ui/form.tsx";
 import { day } from "../../web/ui/time.ts";
 import { Editor } from "./editor.tsx";
 import type { Holder, Memory, MemoryPage, OwnerList } from "./types.ts";
@@ -14,26 +14,22 @@ const nameOf = ({ kind, owner, agent }: Holder): string =>
   `${kind === "group" ? "group " : ""}${owner}${agent === "default" ? "" : ` with ${agent}`}`;
 
 export function Page(): VNode {
-  const { client } = useDaemon();
   const [{ whose, query, trail }, setView] = useState({ whose: "", query: "", trail: [] as number[] });
   const [editing, setEditing] = useState<number | "new">();
-  const [problem, setProblem] = useState<string>();
   const list = useResource<OwnerList>(`${API}/owners`, "memory");
   const { owners = [], agents = [] } = list.data ?? {};
   const chosen = owners.find((owner) => keyOf(owner) === whose);
   const filter = new URLSearchParams(chosen && whose);
-  if (query) filter.set("query", query);
+  if (query) filter.set("search", query);
   if (trail.length > 0) filter.set("before", `${trail.at(-1)}`);
   const page = useResource<MemoryPage>(`${API}?${filter}`, "memory");
 
-  async function post(path: string, body: object): Promise<void> {
-    setProblem(undefined);
-    await json(client, API + path, { body }).then(
-      () => setEditing(undefined),
-      (error: unknown) => setProblem(explain(error)),
-    );
+  const { problem, send } = useChange(() => {
     page.refresh();
     list.refresh();
+  });
+  async function post(path: string, body: object): Promise<void> {
+    if (await send(API + path, { body })) setEditing(undefined);
   }
 
   function erase({ owner, linked }: OwnerList["owners"][number]): void {
@@ -58,7 +54,7 @@ export function Page(): VNode {
         key={memory.id}
         memory={memory}
         onEdit={() => setEditing(memory.id)}
-        onForget={() => confirm(`Forget #${memory.id} for good?`) && post(`/${memory.id}/forget`, {})}
+        onForget={() => confirm(`Forget #${memory.id} for good?`) && send(`${API}/${memory.id}`, { method: "DELETE" })}
       />
     );
 

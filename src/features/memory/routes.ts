@@ -26,12 +26,12 @@ export const owners: Handler = async ({ store, config }): Promise<OwnerList> => 
 });
 
 export const list: Handler = async ({ store }, { request }) => {
-  const { query = "", before, kind, owner, agent } = Object.fromEntries(new URL(request.url).searchParams);
+  const { search = "", before, kind, owner, agent } = Object.fromEntries(new URL(request.url).searchParams);
   const from = before === undefined ? undefined : field.idIn(before);
   if (before !== undefined && from === undefined) throw new HttpError(400, "before must be a memory's id.");
   const known = field.kind.optional().safeParse(kind);
   if (!known.success) throw new HttpError(400, "kind must be person or group.");
-  return browse(store, await spacesFor(store, { kind: known.data, owner, agent }), query, from);
+  return browse(store, await spacesFor(store, { kind: known.data, owner, agent }), search, from);
 };
 
 export const create: Handler = async ({ store, config, redact }, { request }) => {

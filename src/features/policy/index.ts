@@ -30,7 +30,9 @@ export const policy = defineFeature({
     context: async ({ preferences: { mode } }) => mode && MODE_PROMPTS[mode],
     tools: [submitPlan(host)],
     commands: [modeCommand(host)],
-    routes: [{ method: "GET", path: "/api/v1/tools", access: "owner", handle: () => Response.json(host.tools()) }],
+    routes: [
+      { method: "GET", path: "/api/v1/tools", access: "owner", handle: () => Response.json({ tools: host.tools() }) },
+    ],
   }),
 });
 

@@ -122,7 +122,7 @@ function Library({ runs }: { runs: RunSummary[] }): VNode {
 }
 
 function Matches({ query }: { query: string }): VNode {
-  const path = `${RESEARCH_PATH}/findings?${new URLSearchParams({ q: query })}`;
+  const path = `${RESEARCH_PATH}/findings?${new URLSearchParams({ search: query })}`;
   return (
     <Loaded resource={useResource<{ findings: Match[] }>(path, FEATURE)}>
       {({ findings }) =>

@@ -45,8 +45,8 @@ export const start: Handler = async (host, { request }) => {
 };
 
 export const search: Handler = async ({ store }, { request }) => {
-  const query = new URL(request.url).searchParams.get("q") ?? "";
-  if (query.length > MAX_QUERY_LENGTH) throw new HttpError(400, `q has at most ${MAX_QUERY_LENGTH} characters.`);
+  const query = new URL(request.url).searchParams.get("search") ?? "";
+  if (query.length > MAX_QUERY_LENGTH) throw new HttpError(400, `search has at most ${MAX_QUERY_LENGTH} characters.`);
   return Response.json({ findings: await searchFindings(store, EVERYTHING, query) });
 };
 

@@ -22,8 +22,8 @@ function done(host: SkillHost, id: string, result: string): Done {
 }
 
 export async function find(host: SkillHost, { request }: HttpCall): Promise<Found> {
-  const words = query.safeParse(new URL(request.url).searchParams.get("q"));
-  if (!words.success) throw new HttpError(400, "Add ?q= with the words to search for, in up to 200 characters.");
+  const words = query.safeParse(new URL(request.url).searchParams.get("search"));
+  if (!words.success) throw new HttpError(400, "Add ?search= with the words to search for, in up to 200 characters.");
   return search(host, words.data, request.signal);
 }
 

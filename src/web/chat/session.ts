@@ -74,9 +74,9 @@ export class ChatSession {
     this.transcript = transcript;
     this.problem = undefined;
     if (update.type === "line") this.latest = update.line.id;
-    // A channel may put a prefix of its own on the key. What was accepted before a history is in it, or older.
+    // A channel may put a prefix of its own on the key. What was accepted before a snapshot is in it, or older.
     const arrived = ({ key, state }: Outgoing): boolean =>
-      transcript.lines.some((line) => line.key?.endsWith(key)) || (update.type === "history" && state === "accepted");
+      transcript.lines.some((line) => line.key?.endsWith(key)) || (update.type === "snapshot" && state === "accepted");
     this.#keep(this.outgoing.filter((message) => !arrived(message)));
   }
 

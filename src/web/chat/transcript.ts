@@ -10,7 +10,7 @@ export interface Transcript {
 
 export function applyUpdate({ lines, pending }: Transcript, update: ChatUpdate): Transcript {
   switch (update.type) {
-    case "history":
+    case "snapshot":
       return { lines: update.lines, pending: Object.fromEntries(update.pending.map((turn) => [turn, ""])) };
     case "line": {
       const { line } = update;

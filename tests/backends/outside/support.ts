@@ -9,7 +9,7 @@ import { scratch, until } from "../../support/util.ts";
 /** The daemon's activity so far and from now on, as a list that grows. */
 export async function activity(paw) {
   const events = [];
-  const { body } = await paw.http("/api/v1/events?recent");
+  const { body } = await paw.http("/api/v1/events?recent=true");
   void (async () => {
     let rest = "";
     for await (const text of body.pipeThrough(new TextDecoderStream())) {

@@ -118,6 +118,6 @@ it("keeps to the token budget, and treats a memory that reads like an attack as 
   await ask(BOB, "garden");
   expect(model.requests.at(-1).said).toContain("attempt to redirect you");
   await ask(BOB, call("memory_store", { content: "garden gate" }));
-  const { memories } = await (await paw.http("/api/v1/memory?query=gate")).json();
+  const { memories } = await (await paw.http("/api/v1/memory?search=gate")).json();
   expect(memories).toMatchObject([{ untrusted: true }]);
 });

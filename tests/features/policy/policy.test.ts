@@ -95,7 +95,7 @@ it("refuses a misspelt tool name at start, and knows the name of every tool that
   expect(await paw.cli("start")).toMatchObject({ code: 78, stderr });
   paw.configure({});
   await paw.start();
-  const tools = await (await paw.http("/api/v1/tools")).json();
+  const { tools } = await (await paw.http("/api/v1/tools")).json();
   const declared = catalog.features.flatMap(({ toolNames = [] }) => toolNames);
   expect(tools.filter(({ name }) => !declared.some((pattern) => matchesGlob(pattern, name)))).toEqual([]);
   expect(tools.find(({ name }) => name === "exec").parameters.required).toEqual(["command"]);

@@ -24,7 +24,7 @@ it("keeps findings that are found by those who may see them, read back as untrus
     expect(await other("/research")).not.toContain("Skerry");
   }
 
-  const found = async (query) => (await get(`/findings?${new URLSearchParams({ q: query })}`)).findings;
+  const found = async (query) => (await get(`/findings?${new URLSearchParams({ search: query })}`)).findings;
   expect((await found("survey of the tower"))[0]).toMatchObject({ run: run.id, standing: "corroborated" });
   for (const query of ["", "zebra", `"%' OR \0`]) expect(await found(query)).toEqual([]);
   expect(await (await paw.http(`/api/v1/research/${run.id}/report`)).text()).toBe(`${run.report}\n`);

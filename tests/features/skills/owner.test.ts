@@ -118,7 +118,7 @@ async function managesOverHttp(config) {
     return { status: response.status, ...(await response.json()) };
   };
   site.registry = [{ id: "maps", description: "Draws maps", source_repo: "acme/hub" }];
-  expect(await api("/search?q=maps")).toMatchObject({ results: [{ source: "hub:maps" }] });
+  expect(await api("/search?search=maps")).toMatchObject({ results: [{ source: "hub:maps" }] });
   expect((await api("/search")).status).toBe(400);
   expect((await api("", undefined, { headers: { authorization: "Bearer wrong" } })).status).toBe(401);
 

@@ -75,12 +75,12 @@ function Nothing({ search, errands }: { search: string; errands: boolean }): VNo
 }
 
 function Entry({ summary, current }: { summary: ConversationSummary; current: boolean }): VNode {
-  const { id, title, sender, preview, activeAt, unfinished } = summary;
+  const { id, title, sender, preview, active_at, unfinished } = summary;
   return (
     <li>
       <a href={linkTo(id)} aria-current={current}>
         <bdi class="row-title">{title ?? id}</bdi>
-        {unfinished > 0 ? <Badge tone="info">working</Badge> : <span class="detail">{when(activeAt)}</span>}
+        {unfinished > 0 ? <Badge tone="info">working</Badge> : <span class="detail">{when(active_at)}</span>}
         <span class="detail talk-preview">
           <bdi>{sender}</bdi>
           {sender && preview && ": "}
