@@ -105,7 +105,7 @@ export const coreCommands: CoreCommand[] = [
     flags: {
       "--dry-run": "list what would move and what would not, and write nothing",
       "--owner <channel:user>": "who you are: becomes an owner, and gets the memories",
-      "--overwrite": "replace paw's own files, settings and skills where they differ",
+      "--force": "replace paw's own files, settings and skills where they differ",
     },
     run: async (invocation) => (await import("./import/index.ts")).importOpenClaw(invocation),
   },

@@ -22,7 +22,7 @@ export interface Destination extends Storage {
   report(item: Item): void;
 }
 
-export const OVERWRITE = "paw has its own. Add --overwrite to replace it.";
+export const OVERWRITE = "paw has its own. Add --force to replace it.";
 
 /** A dry run on a paw that has no database yet gets an empty one, somewhere else. */
 export async function withStore<T>(

@@ -53,7 +53,7 @@ function bringIn(plan: Plan, { catalog, file, flags }: Invocation): Promise<Prin
     const items: Item[] = [];
     const to: Destination = {
       ...{ catalog, home, environment, store, dryRun, redact },
-      overwrite: flags.overwrite === true,
+      overwrite: flags.force === true,
       progress: (text) => showProgress(`${dryRun ? "Checking" : "Importing"} ${redact(text)}`),
       report: ({ name, note, ...item }) =>
         items.push({

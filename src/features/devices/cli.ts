@@ -48,15 +48,17 @@ export async function list({ store }: CliContext): Promise<Printed> {
   return { data: { devices }, text: rows.length > 0 ? table : "No device is paired. Add one with: paw device pair" };
 }
 
-export async function revoke({ store, args }: CliContext): Promise<Printed> {
+export async function revoke({ store, args, flags }: CliContext): Promise<Printed> {
+  const all = flags.all === true;
+  if (all === args.length > 0) throw new CommandError("Give a device's id, or --all.", EXIT.usage);
   const wanted = oneLine(args[0] ?? "", 100).toLowerCase();
   const revoked = await store.write(async (tx) => {
-    if (wanted === "all") await tx.run("DELETE FROM device_codes");
-    const devices = (await listDevices(tx)).filter(({ id }) => wanted === "all" || id === wanted);
+    if (all) await tx.run("DELETE FROM device_codes");
+    const devices = (await listDevices(tx)).filter(({ id }) => all || id === wanted);
     for (const { id } of devices) await revokeDevice(tx, id, CLI);
     return devices;
   });
-  if (revoked.length === 0 && wanted !== "all") {
+  if (revoked.length === 0 && !all) {
     throw new CommandError(`No device has the id "${wanted}". See the ids with: paw device list`);
   }
   const lines = revoked.map((device) => `${labelOf(device)} is signed out.`);

@@ -35,8 +35,9 @@ export const devices = defineFeature({
     },
     { usage: "device list", description: "Show what is signed in", storeOnly: true, run: command("list") },
     {
-      usage: "device revoke <id>",
-      description: 'Sign out a device, or "all"',
+      usage: "device revoke [id]",
+      description: "Sign out a device",
+      flags: { "--all": "every one, and every unused code" },
       storeOnly: true,
       run: command("revoke"),
     },

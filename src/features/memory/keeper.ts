@@ -30,8 +30,8 @@ export class Keeper {
   #days: Intl.DateTimeFormat | undefined;
 
   constructor(private readonly host: MemoryHost) {
-    const { embeddings } = host.config.memory;
-    this.embedder = embeddings === undefined ? undefined : new Embedder(host, embeddings);
+    const { embedding_model } = host.config.memory;
+    this.embedder = embedding_model === undefined ? undefined : new Embedder(host, embedding_model);
   }
 
   async recall(spaces: Space[], text: string, turn: Turn, signal: AbortSignal): Promise<Aside | undefined> {

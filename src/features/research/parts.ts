@@ -6,7 +6,9 @@ import type { Options, ResearchHost } from "./settings.ts";
 import { spendCall } from "./steps.ts";
 import { DEPTHS, FEATURE, MAX_QUERY_LENGTH, MAX_QUESTION_LENGTH } from "./types.ts";
 
-export const parts = (host: ResearchHost, { role }: Options): FeatureParts => ({
+const ROLES = { owners: "owner", members: "member" } as const;
+
+export const parts = (host: ResearchHost, { serves }: Options): FeatureParts => ({
   tools: [
     defineTool({
       name: "research",
@@ -17,7 +19,7 @@ export const parts = (host: ResearchHost, { role }: Options): FeatureParts => ({
       }),
       // Its searches and fetches are judged one by one.
       risk: "read",
-      role,
+      role: ROLES[serves],
       profile: "minimal",
       core: true,
       onCrash: "rerun",
@@ -31,7 +33,7 @@ export const parts = (host: ResearchHost, { role }: Options): FeatureParts => ({
         id: z.string().trim().max(40).optional(),
       }),
       risk: "read",
-      role,
+      role: ROLES[serves],
       profile: "minimal",
       onCrash: "rerun",
       run: async (request, { turn }) => (await import("./asker.ts")).lookUp(host, request, turn),
@@ -41,7 +43,7 @@ export const parts = (host: ResearchHost, { role }: Options): FeatureParts => ({
     {
       name: "research",
       description: "Research a question on the web",
-      role,
+      role: ROLES[serves],
       prepare: async () => (await import("./asker.ts")).command(host),
     },
   ],

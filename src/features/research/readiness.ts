@@ -14,7 +14,7 @@ export const withWeb = (config: ResearchConfig): Configured<typeof webSettings> 
 
 export const boundsOf = (options: Options, depth: Depth): Bounds => ({
   ...options[depth],
-  concurrency: options.concurrency,
+  concurrency: options.concurrent_steps,
 });
 
 export const adviceOn = (config: ResearchConfig): string | undefined =>

@@ -46,8 +46,11 @@ export class Runs {
     const agent = options.agent ?? given.agent;
     const obstacle = obstacleFor(config, agent);
     if (obstacle) throw new HttpError(409, obstacle);
-    if ((await tx.all("SELECT id FROM research_runs WHERE state = 'running'")).length >= options.runs)
-      throw new HttpError(429, `Research is at its limit of ${plural(options.runs, "run")} at once. Try again later.`);
+    if ((await tx.all("SELECT id FROM research_runs WHERE state = 'running'")).length >= options.concurrent_runs)
+      throw new HttpError(
+        429,
+        `Research is at its limit of ${plural(options.concurrent_runs, "run")} at once. Try again later.`,
+      );
 
     const model = options.model ?? (agent === given.agent ? given.model : undefined);
     const commission = { ...given, agent, model };

@@ -19,9 +19,9 @@ const size = (usual: Size): z.ZodType<Size> =>
 const keys = table({
   agent: text.optional(),
   model: text.optional(),
-  role: oneOf(["owner", "member"]).default("owner"),
-  runs: integer(1, 20).default(3),
-  concurrency: integer(1, 8).default(3),
+  serves: oneOf(["owners", "members"]).default("owners"),
+  concurrent_runs: integer(1, 20).default(3),
+  concurrent_steps: integer(1, 8).default(3),
   quick: size({ questions: 3, pages: 6, model_calls: 20, minutes: 10 }),
   deep: size({ questions: 8, pages: 24, model_calls: 60, minutes: 30 }),
 });

@@ -66,13 +66,7 @@ function getJson<T>(
 }
 
 async function registry(online: Online, signal: AbortSignal): Promise<z.output<typeof hubEntry>[]> {
-  const entries = await getJson(
-    online,
-    "registry_url",
-    online.config.skills.registry_url,
-    z.array(z.unknown()),
-    signal,
-  );
+  const entries = await getJson(online, "hub_url", online.config.skills.hub_url, z.array(z.unknown()), signal);
   return parseEach(hubEntry, entries, () => {});
 }
 

@@ -11,7 +11,7 @@ export const settings = {
       /** Where `OWNER/REPO` is cloned from. */
       git_url: httpUrl.default("https://github.com"),
       skills_sh_url: httpUrl.default("https://skills.sh"),
-      registry_url: httpUrl.default("https://raw.githubusercontent.com/OpenPawz/pawzhub/main/registry.json"),
+      hub_url: httpUrl.default("https://raw.githubusercontent.com/OpenPawz/pawzhub/main/registry.json"),
     }),
   },
   agent: { skills: z.array(id).max(1000).default([]) },

@@ -36,8 +36,8 @@ export class Guard {
   allowsDomain(url: URL): boolean {
     const { host } = siteOf(url);
     const covers = (domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
-    const { allow_domains, block_domains } = this.rules;
-    return !block_domains.some(covers) && (allow_domains.length === 0 || allow_domains.some(covers));
+    const { allow_domains, deny_domains } = this.rules;
+    return !deny_domains.some(covers) && (allow_domains.length === 0 || allow_domains.some(covers));
   }
 
   /** Throws if the URL is refused on its face. It looks nothing up, since a name can itself carry data out. */
@@ -47,7 +47,7 @@ export class Guard {
     }
     const site = siteOf(url);
     if (!this.allowsDomain(url)) {
-      throw new BlockedError(`${site.host} is ruled out by allow_domains or block_domains under [network].`);
+      throw new BlockedError(`${site.host} is ruled out by allow_domains or deny_domains under [network].`);
     }
     const address = unbracketed(site.host);
     if (isIP(address) && !this.#permits(address, site, reach)) throw notPublic(site, reach);

@@ -25,7 +25,7 @@ export const settings = {
   network: {
     allow_private: z.array(privateEntry).default([]),
     allow_domains: z.array(domain).default([]),
-    block_domains: z.array(domain).default([]),
+    deny_domains: z.array(domain).default([]),
   },
   root: {
     search: table({

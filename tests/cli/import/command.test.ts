@@ -138,7 +138,7 @@ it("replaces nothing of paw's until it is told to, and a secret never", async ()
   ]);
   expect(sql(paw, "SELECT id FROM schedules WHERE state = 'active'")).toEqual([]);
 
-  await run("--overwrite", "--owner", "telegram:1001");
+  await run("--force", "--owner", "telegram:1001");
   expect(config().channels.telegram.token).toMatch(/^.\{TELEGRAM_BOT_TOKEN_2\}$/);
   expect(config().owners).toEqual(["telegram:1001", "telegram:1000"]);
   expect(readFileSync(soul, "utf8")).toContain("lighthouse");

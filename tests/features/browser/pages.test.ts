@@ -20,7 +20,7 @@ vi.setConfig({ testTimeout: 90_000 });
 
 const [site, inner] = [await startSite(), await startSite()];
 const SITE = `http://site.test:${site.port}`;
-const network = { allow_private: [`127.0.0.1:${site.port}`], allow_domains: [], block_domains: ["ads.test"] };
+const network = { allow_private: [`127.0.0.1:${site.port}`], allow_domains: [], deny_domains: ["ads.test"] };
 const asked = [];
 const addresses = {};
 const guard = new Guard(network, async (name) => {

@@ -102,7 +102,7 @@ it("takes a revoked device's streams and codes with it, and no other's", async (
   expect(heard).toContain("still here");
 
   const unused = await invite(paw);
-  await paw.cli("device", "revoke", "all");
+  await paw.cli("device", "revoke", "--all");
   expect([await statusWith(paw, kept.token), (await signIn(paw, { code: unused.code })).status]).toEqual([401, 401]);
 });
 

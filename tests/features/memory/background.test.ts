@@ -48,7 +48,7 @@ async function embedsWithinCaps(store) {
   const { ask, seenBy, paw } = await startMemory({}, ({ providers }) => ({
     store,
     providers: { ...providers, vectors: { type: "openai-compatible", base_url: url } },
-    memory: { embeddings: "vectors/small" },
+    memory: { embedding_model: "vectors/small" },
     limits: { user_daily_tokens: 500_000 },
   }));
   await ask(OWNER, "hello");

@@ -12,7 +12,10 @@ it.each([
   await keep(["hello from someone else"]);
   const spies = ["all", "get", "write"].map((method) => vi.spyOn(store, method));
   // Neither the host nor the transaction has anything else to call.
-  const parts = await memory.setup({ store, config: { memory: settings.root.memory.parse({ embeddings: "p/m" }) } });
+  const parts = await memory.setup({
+    store,
+    config: { memory: settings.root.memory.parse({ embedding_model: "p/m" }) },
+  });
   const turn = { agent: "default", caller: { id: "chat:bob", role }, message: { direct: true, sender: {} } };
   expect(await parts.recall("hello", turn)).toBeUndefined();
   await parts.afterTurn(turn, {});

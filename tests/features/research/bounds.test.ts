@@ -31,7 +31,7 @@ describe("what holds a research run back", () => {
   });
 
   it("keeps to its bounds on questions, pages, model calls and concurrency", async () => {
-    const research = { concurrency: 2, quick: { questions: 2, pages: 5, model_calls: 6 } };
+    const research = { concurrent_steps: 2, quick: { questions: 2, pages: 5, model_calls: 6 } };
     const { ask, script, web, model, latest } = await startResearch({ config: () => ({ research }) });
     script.plan = () => inJson({ questions: range(9).map((n) => `q${n}`) });
     web.results = (query) => range(8).map((n) => `${web.a}/${query}-${n}`);
@@ -46,7 +46,7 @@ describe("what holds a research run back", () => {
   });
 
   it("ends with /stop or from the dashboard, and reports what it has when time is up", async () => {
-    const research = { runs: 1, deep: { minutes: 0.1 } };
+    const research = { concurrent_runs: 1, deep: { minutes: 0.1 } };
     const { telegram, ask, script, asked, paw, latest, settled } = await startResearch({
       config: () => ({ research }),
     });
@@ -74,7 +74,7 @@ describe("what holds a research run back", () => {
     const { ask, web, paw } = await startResearch({
       channel: { allow: [ANN] },
       config: ({ agents }) => ({
-        research: { role: "member" },
+        research: { serves: "members" },
         agents: { ...agents, blind: { ...agents.default, deny_tools: ["fetch"] } },
       }),
     });

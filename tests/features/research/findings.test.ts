@@ -7,7 +7,7 @@ import { QUESTION, startResearch } from "./rig.ts";
 it("keeps findings that are found by those who may see them, read back as untrusted, exported, and erased with their person", async () => {
   const { ask, askInGroup, paw, get, latest, model, restart } = await startResearch({
     channel: { allow: [ANN] },
-    config: () => ({ research: { role: "member" } }),
+    config: () => ({ research: { serves: "members" } }),
   });
   await ask(OWNER, `/research deep ${QUESTION}`);
   const run = await latest();

@@ -241,7 +241,7 @@ describe("a repository", () => {
     site.registry = { moved: true };
     expect(await search(place, "tickets", signal)).toMatchObject({
       results: [{ from: "skills.sh" }],
-      failures: [expect.stringContaining("skills.registry_url")],
+      failures: [expect.stringContaining("skills.hub_url")],
     });
   });
 

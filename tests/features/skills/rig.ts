@@ -79,7 +79,7 @@ export async function startDirectories() {
   });
   return Object.assign(state, server, {
     config: {
-      skills: { git_url: server.url, registry_url: `${server.url}/registry.json`, skills_sh_url: `${server.url}/sh` },
+      skills: { git_url: server.url, hub_url: `${server.url}/registry.json`, skills_sh_url: `${server.url}/sh` },
     },
     publish: (repository, files) => commit(join(state.root, repository), files),
   });

@@ -63,7 +63,7 @@ it("decompresses, up to its limit", async () => {
 
 it("lets go of a body that never ends when its time is up", async () => {
   const { url } = await serve((_, response) => response.writeHead(200).write("more to come"));
-  const guard = new Guard({ allow_private: ["127.0.0.1"], allow_domains: [], block_domains: [] });
+  const guard = new Guard({ allow_private: ["127.0.0.1"], allow_domains: [], deny_domains: [] });
   const deadline = new AbortController();
   const arrival = await follow(guard, { url, method: "GET", headers: {} }, { listedPrivate: true }, deadline.signal);
   const reading = readDocument(arrival, deadline.signal);

@@ -6,7 +6,7 @@ import { MODEL_KEY } from "../../support/model.ts";
 import { range, serve } from "../../support/util.ts";
 
 const URL = "https://a.test/path?q=1";
-const host = { config: { network: { allow_private: [], allow_domains: [], block_domains: ["no.test"] } } };
+const host = { config: { network: { allow_private: [], allow_domains: [], deny_domains: ["no.test"] } } };
 const effects = (input) => assess(host, fetchInput.parse({ url: URL, ...input }), { caller: { role: "member" } });
 
 it("tells the guards what a call sends, and fails one that cannot work before anyone is asked", async () => {
@@ -16,7 +16,7 @@ it("tells the guards what a call sends, and fails one that cannot work before an
   expect(await effects({ body: { a: 1 } })).toEqual({ risk: "external", outward: true, scope: `POST ${URL}` });
   expect(await effects({ headers: { "X-HTTP-Method-Override": "DELETE" } })).toMatchObject({ risk: "external" });
   await expect(effects({ url: "a.test" })).rejects.toThrow("full address");
-  await expect(effects({ url: "https://no.test", method: "PUT" })).rejects.toThrow("block_domains");
+  await expect(effects({ url: "https://no.test", method: "PUT" })).rejects.toThrow("deny_domains");
   await expect(effects({ method: "GET", body: "x" })).rejects.toThrow("takes no body");
   await expect(effects({ method: "POST", offset: 5 })).rejects.toThrow("GET only");
   expect(fetchInput.safeParse({ url: URL, method: "connect" }).success).toBe(false);

@@ -11,7 +11,7 @@ const answering =
   async () =>
     addresses.map((address) => ({ address, family: address.includes(":") ? 6 : 4 }));
 const guardOf = (rules = {}, resolve = answering("127.0.0.1")) =>
-  new Guard({ allow_private: [], allow_domains: [], block_domains: [], ...rules }, resolve);
+  new Guard({ allow_private: [], allow_domains: [], deny_domains: [], ...rules }, resolve);
 const get = async (guard, url, more = {}, reach = OWNER) =>
   (await follow(guard, { url, method: "GET", headers: {}, ...more }, reach, new AbortController().signal)).response;
 
@@ -45,10 +45,10 @@ describe("without connecting", () => {
   });
 
   it("applies domain lists to subdomains and other spellings, and lets a block win", () => {
-    const { allow_domains, block_domains } = webSettings.network;
+    const { allow_domains, deny_domains } = webSettings.network;
     const guard = guardOf({
       allow_domains: allow_domains.parse([" Shop.TEST ", "*.bücher.test"]),
-      block_domains: block_domains.parse(["ads.shop.test."]),
+      deny_domains: deny_domains.parse(["ads.shop.test."]),
     });
     const allowed = ["shop.test", "WWW.shop.test.", "xn--bcher-kva.test"];
     const refused = ["myshop.test", "shop.test.other.test", "shop.test@other.test", "x.ADS.shop.test."];
@@ -59,7 +59,7 @@ describe("without connecting", () => {
     for (const entry of ["http://nas.lan", "nas.lan/x", "*", "nas.lan:0", "10.0.0.0/33", "a b"]) {
       expect(webSettings.network.allow_private.safeParse([entry]).success, entry).toBe(false);
     }
-    expect(webSettings.network.block_domains.safeParse(["a.test:443"]).success).toBe(false);
+    expect(webSettings.network.deny_domains.safeParse(["a.test:443"]).success).toBe(false);
   });
 
   it("keeps only the permitted of a name's addresses, and a secret off plain HTTP", async () => {

@@ -11,7 +11,7 @@ async function searching(engine, handle, more = {}) {
   const { url } = await serve((request, response, body) => handle(new URL(request.url, url), request, response, body));
   const network = new Network();
   onTestFinished(() => network.close());
-  const config = { search: { engine, url, ...more }, network: { allow_domains: [], block_domains: ["spam.test"] } };
+  const config = { search: { engine, url, ...more }, network: { allow_domains: [], deny_domains: ["spam.test"] } };
   return (query = QUERY) => search({ config, network }, query, new AbortController().signal);
 }
 
