@@ -24,6 +24,8 @@ export async function runFeatureCommand(
   const log = createLogs(redactor, undefined)("paw");
   const bus = new MessageBus(new Lanes(store, log), redactor, log);
   try {
+    const place = { home, environment, store, conceal: (secret: string) => redactor.add(secret) };
+    const troubles = await Promise.all(catalog.features.map(({ concealSecrets }) => concealSecrets?.(place)));
     return await command.run({
       args,
       flags,
@@ -42,6 +44,7 @@ export async function runFeatureCommand(
       send: (tx, message) => bus.publishOutbound(tx, message),
       queues: queuesOf(bus, config),
       redact: (text) => redactor.redact(text),
+      unknownSecrets: troubles.find(Boolean),
       erasePerson: (tx, user) => new Eraser(bus, catalog.features).person(tx, user),
     });
   } finally {

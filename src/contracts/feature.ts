@@ -28,6 +28,8 @@ export interface Feature<S extends Settings = Settings> {
   variables?(names: string[], storage: Storage): Promise<Map<string, string>>;
   /** Stores a value for `variables` to give, as the command line. `undefined` removes it. */
   setVariable?(name: string, value: string | undefined, storage: Storage): Promise<void>;
+  /** Has a command redact the secrets that it stores, as `setup` has the daemon. Resolves to why some cannot be read. */
+  concealSecrets?(place: Storage & Pick<Host, "conceal">): Promise<string | undefined>;
   /** Deletes what it holds of one account. It needs no `setup`, so the command line can do it too. */
   erasePerson?(tx: Tx, erasure: Erasure): Promise<void>;
   /** Deletes what it took from a transcript that is being erased. */
@@ -219,6 +221,8 @@ export interface CliContext<S extends Settings = Settings> extends Storage {
   queues: Host["queues"];
   erasePerson: Host["erasePerson"];
   redact: Host["redact"];
+  /** Why `redact` and `send` do not know every stored secret, as when only the daemon has the key to them. */
+  unknownSecrets: string | undefined;
 }
 
 /** What a command prints: `data` with `--json`, else `text`. */

@@ -4,11 +4,9 @@ import type { CliContext, Printed } from "../../contracts/feature.ts";
 import { checked } from "../../contracts/http.ts";
 import { MAX_TEXT_LENGTH } from "../../contracts/message.ts";
 import { decodeText } from "../../kit/decode.ts";
-import { Redactor } from "../../kit/redactor.ts";
 import { readAtMost } from "../../kit/response.ts";
 import { plural } from "../../kit/text.ts";
 import { CLI } from "../audit/api.ts";
-import { Vault, VaultKeyError } from "../vault/api.ts";
 import { addressIn, requireChannel } from "./input.ts";
 import { type Decision, deadLetters, decide } from "./letters.ts";
 import { Post, post } from "./post.ts";
@@ -28,32 +26,12 @@ const isRunning = ({ callDaemon }: CliContext): Promise<boolean> =>
     () => false,
   );
 
-/** A command knows only the config's secrets, so this adds the vault's. */
-async function withVault(context: CliContext): Promise<Place> {
-  const secrets = new Redactor();
-  const vault = new Vault({ ...context, conceal: (secret) => secrets.add(secret) });
-  await vault.reveal((await vault.list()).map(({ name }) => name));
-  const redact = (text: string): string => secrets.redact(context.redact(text));
-  return {
-    ...context,
-    redact,
-    send: (tx, message) => context.send(tx, { ...message, markdown: redact(message.markdown) }),
-  };
-}
-
-/** Stored text was redacted on its way in, so reading does without a key that only the daemon has. */
-const forReading = (context: CliContext): Promise<Place> =>
-  withVault(context).catch((error) => {
-    if (error instanceof VaultKeyError) return context;
-    throw error;
-  });
-
 async function showTrace(context: CliContext): Promise<Printed> {
   const { args, flags } = context;
   const running = await isRunning(context);
   const question = checked(Question, { conversation: args[0], at: flags.at, limit: flags.limit });
   // Another machine's daemon may be running on the same PostgreSQL.
-  const data = await trace(await forReading(context), question, !running && context.store.dialect === "sqlite");
+  const data = await trace(context, question, !running && context.store.dialect === "sqlite");
   if (!running) data.notes.push("paw is not running here.");
   return { data, text: traceText(data) };
 }
@@ -63,11 +41,13 @@ async function send(context: CliContext): Promise<Printed> {
   requireChannel(context, addressIn(to).channel);
   const text = words.length === 0 || words.join(" ") === "-" ? await readInput() : words.join(" ");
   const running = await isRunning(context);
+  if (!running && context.unknownSecrets)
+    throw new CommandError(`Nothing was sent, because secrets could not be redacted. ${context.unknownSecrets}`);
   // Through the daemon it also reaches the pages that have that chat open.
   const message = checked(Post, { to, text });
   const data = running
     ? ((await context.callDaemon(PATHS.send, message)) as Sent)
-    : await post(await withVault(context), message, CLI, 0);
+    : await post(context, message, CLI, 0);
   if (data.state === "sent") return { data, text: "Sent." };
   if (data.state !== "queued")
     throw new CommandError(`Not delivered: ${data.error}\nIt is the dead letter ${data.id}.`);
@@ -87,7 +67,7 @@ async function readInput(): Promise<string> {
 }
 
 async function list(context: CliContext): Promise<Printed> {
-  const data = await deadLetters(await forReading(context), textFlag(context.flags.before));
+  const data = await deadLetters(context, textFlag(context.flags.before));
   return { data, text: lettersText(data, context.config.timezone) };
 }
 
@@ -104,11 +84,10 @@ async function everyId({ queues, store }: Place): Promise<string[]> {
 async function decideOn(context: CliContext, action: Decision["action"]): Promise<Printed> {
   const { args, flags } = context;
   if (args.length > 0 === Boolean(flags.all)) throw new HttpError(400, "Give ids from `paw dead list`, or else --all.");
-  const place = await forReading(context);
   const [data, refusals]: [DeadLetter[], string[]] = [[], []];
-  for (const id of (flags.all ? await everyId(place) : [...new Set(args)]).sort()) {
+  for (const id of (flags.all ? await everyId(context) : [...new Set(args)]).sort()) {
     try {
-      data.push(await decide(place, id, { action, force: flags.force === true, by: CLI }));
+      data.push(await decide(context, id, { action, force: flags.force === true, by: CLI }));
     } catch (error) {
       if (!(error instanceof HttpError)) throw error;
       refusals.push(`${id}: ${error.message}`);
@@ -123,8 +102,6 @@ const command =
   (run: Command): Command =>
   (context) =>
     run(context).catch((error) => {
-      if (error instanceof VaultKeyError)
-        throw new CommandError(`Nothing was sent, because secrets could not be redacted. ${error.message}`);
       throw error instanceof HttpError
         ? new CommandError(error.message, error.status === 400 ? EXIT.usage : EXIT.failed)
         : error;

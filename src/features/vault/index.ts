@@ -27,6 +27,7 @@ export const vault = defineFeature({
   variables: async (names, storage) =>
     new Map((await new Vault(storage).reveal(names)).map(({ name, value }) => [name, value])),
   setVariable: (name, value, storage) => new Vault(storage).setValue(name, value, CLI),
+  concealSecrets: (place) => new Vault(place).concealAll(),
   doctor: async (context) => (await import("./doctor.ts")).examine(context),
   async setup(host) {
     host.conceal(host.environment.get(KEY_VARIABLE) ?? "");

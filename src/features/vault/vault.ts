@@ -48,7 +48,7 @@ const infoOf = ({ name, hosts, updated_at }: Row): SecretInfo => ({
 
 /** The stored secrets. It keeps nothing itself, so every process sees the same. */
 export class Vault {
-  /** In the daemon, every value that passes through is redacted from then on. */
+  /** With `conceal`, every value that passes through is redacted from then on. */
   constructor(private readonly place: Storage & { conceal?(secret: string): void }) {}
 
   /** Needs no key. */
@@ -69,6 +69,17 @@ export class Vault {
       if (value) return { ...infoOf(row), value };
       throw new VaultKeyError(`The secret ${row.name} was altered in the database, and cannot be read. Set it again.`);
     });
+  }
+
+  /** Opens every secret, so that each is redacted. Resolves to why some or all cannot be. */
+  async concealAll(): Promise<string | undefined> {
+    try {
+      await this.reveal((await this.list()).map(({ name }) => name));
+      return undefined;
+    } catch (error) {
+      if (error instanceof VaultKeyError) return error.message;
+      throw error;
+    }
   }
 
   /** Stores or replaces a secret, hosts and all. `actor` is for the audit record, and `also` joins the transaction. */

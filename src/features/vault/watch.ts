@@ -1,7 +1,6 @@
 import type { Host } from "../../contracts/host.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { SECOND, sleep } from "../../kit/time.ts";
-import { VaultKeyError } from "./errors.ts";
 import type { SecretList } from "./types.ts";
 import { Vault } from "./vault.ts";
 
@@ -32,13 +31,7 @@ export class Watch {
     const secrets = (await vault.list()).map((info) => ({ ...info, in_config: environment.referred.has(info.name) }));
     if (secrets.length > 0) this.#reserved = await (await import("../integrations/api.ts")).reservedSecrets(this.host);
     if (!this.#known.problem && JSON.stringify(secrets) === JSON.stringify(this.#known.secrets)) return this.#known;
-    const problem = await vault.reveal(secrets.map(({ name }) => name)).then(
-      () => null,
-      (error: unknown) => {
-        if (error instanceof VaultKeyError) return error.message;
-        throw error;
-      },
-    );
+    const problem = (await vault.concealAll()) ?? null;
     if (problem && problem !== this.#known.problem) log.error(problem);
     this.#known = { secrets, problem };
     return this.#known;
