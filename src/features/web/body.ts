@@ -4,6 +4,7 @@ import type { HttpResponse } from "../../kit/response.ts";
 
 /** How far into a document its own note on its charset is looked for. */
 const PRESCAN_BYTES = 4096;
+const DECLARATION = /<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w:.-]+)/i;
 
 /** The body's first `maxBytes` after decompression. The rest is never downloaded. */
 export async function readStart(response: HttpResponse, maxBytes: number): Promise<{ bytes: Buffer; cut: boolean }> {
@@ -34,12 +35,14 @@ function decompressed({ body, headers }: HttpResponse): Readable {
 /** By its byte order mark, its content type, its own declaration, or else as what it looks like. */
 export function decodeBody(bytes: Buffer, contentType: string): string {
   const start = bytes.toString("latin1", 0, PRESCAN_BYTES);
+  const declared = /^\s*</.test(start) && start.match(DECLARATION)?.[1];
   const labels = [
     start.startsWith("\xEF\xBB\xBF") && "utf-8",
     start.startsWith("\xFF\xFE") && "utf-16le",
     start.startsWith("\xFE\xFF") && "utf-16be",
     contentType.match(/charset\s*=\s*["']?([\w:.-]+)/i)?.[1],
-    /^\s*</.test(start) && start.match(/<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w:.-]+)/i)?.[1],
+    // A declaration that can be read byte by byte is not in UTF-16, though .NET's often say so.
+    declared && !/^utf-16/i.test(declared) && declared,
   ];
   // As a stream, so that a character cut off at the end is no error.
   const decode = (label: string, fatal: boolean): string | undefined => {

@@ -44,10 +44,13 @@ it("lets other work run while it reads, and gives up on endless nesting", async 
   expect(await read(`start${"<div>".repeat(500_000)}`)).toMatch(/^start\n\n.*too intricate/);
 });
 
+const MISLABELLED = '<?xml version="1.0" encoding="utf-16"?><title>hé</title>';
+
 it.each([
   ["the header", Buffer.from([0x93, 0xfa, 0x96, 0x7b]), 'text/plain; charset="Shift_JIS"', "日本"],
   ["a meta tag", Buffer.from('<meta charset="windows-1251">\xe4\xe0', "latin1"), "text/html", "да"],
   ["a byte order mark", Buffer.from("\uFEFFhé", "utf16le"), "text/plain; charset=utf-8", "hé"],
+  ["its bytes, not a false claim of UTF-16", Buffer.from(MISLABELLED), "text/xml", MISLABELLED],
   ["its looks", Buffer.from("caf\xe9 \x80 5", "latin1"), "text/plain; charset=nonsense", "café € 5"],
 ])("takes the charset from %s", async (_, bytes, type, text) => {
   expect(await served(bytes, type)).toBe(text);
