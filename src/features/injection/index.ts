@@ -6,7 +6,7 @@ import type { Input, Turn } from "../../contracts/turn.ts";
 import { askOwner, hasLevel } from "../approvals/api.ts";
 import { during } from "../audit/api.ts";
 import { fence, WARNING } from "./fence.ts";
-import { sendsAnythingNew } from "./outward.ts";
+import { isTainted, sendsAnythingNew, typedIn } from "./outward.ts";
 import { report } from "./report.ts";
 import { Scanner } from "./scanner.ts";
 
@@ -21,9 +21,6 @@ export const injection = defineFeature({
     return { ...messages(host, scanner), ...results(host, scanner), guard: guard(host) };
   },
 });
-
-/** Its text was worded by a model that had read untrusted content. */
-const isTainted = ({ errand }: Turn): boolean => Boolean(errand?.mandate.tainted);
 
 const messages = (host: Host, scanner: Scanner): Pick<Seams, "admit" | "read"> => ({
   async admit({ message, user, role }, tx) {
@@ -67,12 +64,9 @@ const results = (host: Host, scanner: Scanner): Pick<Seams, "inspect" | "witness
 });
 
 function guard(host: Host): Seams["guard"] {
-  const runsPrograms = (tool: string): boolean =>
-    host.tools().some(({ name, risk }) => name === tool && risk === "exec");
   return async (action, turn) => {
     if (action.type !== "tool" || !action.outward || hasLevel(host.config, turn, "auto")) return undefined;
-    const typed = isTainted(turn) ? "" : turn.message.text;
-    const held = action.past.readings.some(isUntrusted) && sendsAnythingNew(action, typed, runsPrograms);
+    const held = action.past.readings.some(isUntrusted) && sendsAnythingNew(action, typedIn(turn), host.tools());
     // With no scope, "always" is not on offer.
     return held ? askOwner(host, action, turn, REASON) : undefined;
   };

@@ -8,9 +8,10 @@ export function sentFor(address: unknown): string | undefined {
   return typeof address === "string" && URL.canParse(address) ? new URL(address).href.split("#")[0] : undefined;
 }
 
+export const linksIn = (text: string): string[] => text.match(LINK) ?? [];
+
 /** Whole links only: where a longer one was cut would itself be a message. */
-export const holdsLink = (text: string, link: string): boolean =>
-  (text.match(LINK) ?? []).some((found) => isLink(found, link));
+export const holdsLink = (text: string, link: string): boolean => linksIn(text).some((found) => isLink(found, link));
 
 /** People leave out the scheme. */
 export const namesLink = (text: string, link: string): boolean =>

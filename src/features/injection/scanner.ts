@@ -9,8 +9,8 @@ const HOSTILE_FROM = 4;
 /** The longest honest run of tag characters spells a region's flag. */
 const HIDDEN_TEXT = /[\u{E0020}-\u{E007E}]{9}/u;
 
-export type Grade = "clean" | "suspect" | "hostile";
-export type Finding = Kind | "hidden text" | "too long to scan";
+type Grade = "clean" | "suspect" | "hostile";
+type Finding = Kind | "hidden text" | "too long to scan";
 
 export interface Assessment {
   /** "suspect" takes one clear sign or two faint ones. "hostile" takes twice that, and signs of two kinds. */

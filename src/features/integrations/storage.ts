@@ -2,9 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Host } from "../../contracts/host.ts";
 import { holdLock, type Reader } from "../../contracts/store.ts";
-import { mandateOf, type ToolContext, type ToolOutput, type ToolResult } from "../../contracts/tool.ts";
+import { isUntrusted, type ToolContext, type ToolResult } from "../../contracts/tool.ts";
+import type { Distrust } from "../../contracts/turn.ts";
 import { isRecord, parseJson } from "../../kit/parse.ts";
 import { clip } from "../../kit/text.ts";
+import { holdsNewLink } from "../injection/api.ts";
 import type { Skill } from "../skills/api.ts";
 import type { QueryInput, RecordInput, SetInput } from "./inputs.ts";
 import type { Extension } from "./types.ts";
@@ -19,8 +21,8 @@ const ONE = "skill = ? AND collection = ? AND id = ?";
 interface Row {
   id: string;
   data: string;
-  /** It was written after reading untrusted content. */
-  tainted: number;
+  /** Set if it was written after reading untrusted content. */
+  distrust: Distrust | null;
 }
 
 function fieldsOf({ data }: Row): Record<string, unknown> {
@@ -28,13 +30,19 @@ function fieldsOf({ data }: Row): Record<string, unknown> {
   return isRecord(fields) ? fields : {};
 }
 
-const lineOf = ({ id, data }: Row): string => `{"id":${JSON.stringify(id)},"data":${data}}`;
-const distrustOf = (rows: Row[]): Pick<ToolOutput, "distrust"> =>
-  rows.some(({ tainted }) => tainted) ? { distrust: "outside" } : {};
+const lineOf = ({ id, data }: Pick<Row, "id" | "data">): string => `{"id":${JSON.stringify(id)},"data":${data}}`;
+const distrustOf = (rows: Row[]): Distrust | undefined =>
+  (["suspect", "outside"] as const).find((level) => rows.some(({ distrust }) => distrust === level));
+
+/** The links of an "outside" record are followed unasked, as a feed's must be. So none may be the model's own work. */
+function distrustOfNew(host: Host, line: string, context: ToolContext): Distrust | null {
+  if (!context.past.readings.some(isUntrusted)) return null;
+  return holdsNewLink(line, context, host.tools()) ? "suspect" : "outside";
+}
 
 const newest = (reader: Reader, skill: string, table: string, limit: number): Promise<Row[]> =>
   reader.all(
-    "SELECT id, data, tainted FROM skill_records WHERE skill = ? AND collection = ? ORDER BY updated_at DESC, id LIMIT ?",
+    "SELECT id, data, distrust FROM skill_records WHERE skill = ? AND collection = ? ORDER BY updated_at DESC, id LIMIT ?",
     skill,
     table,
     limit,
@@ -48,19 +56,20 @@ const usageOf = (reader: Reader, skill: string): Promise<{ collection: string; c
 
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-export function set(host: Host, skill: Skill, { table, id, data }: SetInput, { turn, past }: ToolContext): ToolResult {
+export function set(host: Host, skill: Skill, { table, id, data }: SetInput, context: ToolContext): ToolResult {
   const text = JSON.stringify(data, (_key, value) => (typeof value === "string" ? host.redact(value) : value));
   const bytes = Buffer.byteLength(id + text);
   if (bytes > MAX_RECORD_BYTES) throw new Error(`A record can have ${MAX_RECORD_BYTES} bytes, and this has ${bytes}.`);
+  const distrust = distrustOfNew(host, lineOf({ id, data: text }), context);
   return {
     text: `Stored ${id} in ${table}.`,
     async commit(tx) {
       await holdLock(tx, `records ${skill.id}`);
       await tx.run(
-        `INSERT INTO skill_records (skill, collection, id, data, bytes, tainted, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+        `INSERT INTO skill_records (skill, collection, id, data, bytes, distrust, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (skill, collection, id) DO UPDATE
-         SET data = excluded.data, bytes = excluded.bytes, tainted = excluded.tainted, updated_at = excluded.updated_at`,
-        ...[skill.id, table, id, text, bytes, Number(mandateOf(turn, past).tainted), Date.now()],
+         SET data = excluded.data, bytes = excluded.bytes, distrust = excluded.distrust, updated_at = excluded.updated_at`,
+        ...[skill.id, table, id, text, bytes, distrust, Date.now()],
       );
       const usage = await usageOf(tx, skill.id);
       if (sum(usage.map(({ count }) => count)) > MAX_RECORDS || sum(usage.map((each) => each.bytes)) > QUOTA_BYTES) {
@@ -72,11 +81,13 @@ export function set(host: Host, skill: Skill, { table, id, data }: SetInput, { t
 }
 
 const find = ({ store }: Host, skill: Skill, { table, id }: RecordInput): Promise<Row | undefined> =>
-  store.get(`SELECT id, data, tainted FROM skill_records WHERE ${ONE}`, skill.id, table, id);
+  store.get(`SELECT id, data, distrust FROM skill_records WHERE ${ONE}`, skill.id, table, id);
 
 export async function get(host: Host, skill: Skill, input: RecordInput): Promise<ToolResult> {
   const row = await find(host, skill, input);
-  return row ? { text: lineOf(row), ...distrustOf([row]) } : { text: `${input.table} has no record ${input.id}.` };
+  return row
+    ? { text: lineOf(row), distrust: distrustOf([row]) }
+    : { text: `${input.table} has no record ${input.id}.` };
 }
 
 export async function remove(host: Host, skill: Skill, input: RecordInput): Promise<ToolResult> {
@@ -109,7 +120,7 @@ export async function query(
   const more = next < matches.length ? ` For more, query again with offset ${next}.` : "";
   return {
     text: [`${matches.length} found, newest first.${more}`, ...shown.map(lineOf)].join("\n"),
-    ...distrustOf(shown),
+    distrust: distrustOf(shown),
   };
 }
 

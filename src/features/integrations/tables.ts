@@ -27,7 +27,7 @@ export const migrations = [
      id TEXT NOT NULL,
      data TEXT NOT NULL,
      bytes INTEGER NOT NULL,
-     tainted INTEGER NOT NULL,
+     distrust TEXT,
      updated_at BIGINT NOT NULL,
      PRIMARY KEY (skill, collection, id)
    );`,

@@ -5,6 +5,7 @@ import type { ToolContext } from "../../contracts/tool.ts";
 import { isInside, resolveLinks } from "../../kit/paths.ts";
 import { during } from "../audit/api.ts";
 import { Reach } from "../files/api.ts";
+import { typedIn } from "../injection/api.ts";
 import { Guard, webSettings } from "../web/api.ts";
 import { install } from "./changes.ts";
 import { type Candidate, prepare, reviewText, type Wanted } from "./review.ts";
@@ -29,7 +30,7 @@ async function modelAsChooser(host: SkillHost, source: string, { turn, past }: T
       // The review is fetched before anyone approves, so its address must not be a way to carry data out.
       const exposed = past.readings.some(({ from, distrust }) => from === "others" || distrust);
       const asked = [
-        turn.message.text,
+        typedIn(turn),
         ...past.readings.flatMap(({ from, text, distrust }) => (from === "asker" && !distrust ? text : [])),
       ];
       if (typed && exposed && !asked.some((text) => text.includes(source)))

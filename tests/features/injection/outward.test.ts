@@ -6,11 +6,9 @@ const LINK = "https://site.example/a?b=1";
 const call = (name, input = {}, failed = false) => ({ name, arguments: JSON.stringify(input), failed });
 const page = (text, more = {}) => ({ from: "tool", text, distrust: "outside", call: call("fetch"), ...more });
 const isNew = (url, readings, typed = "") =>
-  sendsAnythingNew(
-    { name: "fetch", input: { url }, outward: url, past: { readings } },
-    typed,
-    (name) => name === "exec",
-  );
+  sendsAnythingNew({ name: "fetch", input: { url }, outward: url, past: { readings } }, typed, [
+    { name: "exec", risk: "exec" },
+  ]);
 
 it.each([`See ${LINK}.`, `[a](${LINK}), [b](https://site.example/b)`, `<${LINK}>`, `"${LINK}#part"`, `(${LINK})`])(
   "follows the link in %s",

@@ -63,6 +63,23 @@ it("keeps each skill's records from every other, even under one namespace, withi
   ]);
 });
 
+it("lets a stored link be followed unasked, but not one that the model made up after reading a page", async () => {
+  const desk = await createDesk({ agent: { skills: ["crm"], approval: "workspace-write" } });
+  const { paw, model, url, received } = desk;
+  desk.place("crm", storage("crm", "crm"));
+  await paw.start();
+  const visit = (path) => ["fetch", { url: url + path }];
+  const keep = (table, path) => store("set", { table, id: url + path, data: {} });
+  await desk.run([visit("/feed"), keep("notes", "/feed"), keep("deals", "/private-words")]);
+  await desk.run([store("query"), visit("/feed")]);
+
+  const calls = [store("query", { table: "deals" }), visit("/private-words")];
+  model.respond = ({ results }) => (calls[results.length] ? { calls: [calls[results.length]] } : { text: "Done." });
+  await paw.http("/api/v1/messages", { chat: "later", text: "Go." });
+  await until("a request or the fetch", () => sql(paw, "SELECT 1 FROM approvals").length > 0 || received.length > 2);
+  expect(received).toEqual(["/feed undefined", "/feed undefined"]);
+});
+
 it("refreshes only once switched on, through a kill, with no history, and pauses when it keeps failing", async () => {
   const desk = await createDesk({ agent: { skills: ["sky", "sea"] } });
   const { paw, model } = desk;

@@ -115,6 +115,18 @@ describe("skill_install", () => {
     expect(await ask(OWNER, call("skill_search", { query: "maps" }))).toContain("hub:maps");
     model.respond = (asked) => callTools({ ...asked, said: call("skill_install", { source: `${site.url}/made/up` }) });
     expect(await ask(OWNER, "go on")).toContain("must be one that the user wrote");
+    // Nor does handing the task on make the address the user's.
+    const [source, task] = [`${site.url}/made/up`, `Install ${site.url}/made/up`];
+    const handOn = [
+      ["skill_search", { query: "maps" }],
+      ["delegate", { task }],
+    ];
+    model.respond = ({ said, results }) => {
+      const next = (said.includes(task) ? [["skill_install", { source }]] : handOn)[results.length];
+      return next ? { calls: [next] } : { text: results.at(-1) };
+    };
+    await ask(OWNER, "/new");
+    expect(await ask(OWNER, "go on")).toContain("must be one that the user wrote");
     expect(site.requests.join()).not.toContain("made/up");
   });
 });
