@@ -5,7 +5,7 @@ import {
   type Sender,
   secondHand,
 } from "../../src/contracts/message.ts";
-import type { Content, Message, Place, Press } from "./update.ts";
+import type { Content, Message, Origin, Place, Press } from "./update.ts";
 
 export interface Bot {
   channel: string;
@@ -13,17 +13,15 @@ export interface Bot {
   username: string;
 }
 
+type Said = Pick<InboundMessage, "mentioned" | "text" | "attachments" | "quoted">;
+
 /** `undefined` for paw's own messages and for those with nothing to read, such as "Ann joined". */
 export function fromMessage(message: Message, bot: Bot): InboundMessage | undefined {
   const sender = senderOf(message);
-  const { text, addressed } = read(message, bot);
-  const files = message.forward_origin ? secondHand(attachments(message)) : attachments(message);
-  if (!sender || sender.id === String(bot.id) || (!text && files.length === 0)) return undefined;
+  const isEmpty = !wordsOf(message) && attachments(message).length === 0;
+  if (!sender || sender.id === String(bot.id) || isEmpty) return undefined;
 
   const direct = message.chat.type === "private";
-  const parent = repliedTo(message);
-  const repliesToBot = parent?.from?.id === bot.id;
-  const quote = message.quote?.text ?? (parent && wordsOf(parent));
   return {
     // Update ids can start again; a chat's message ids cannot. Another bot has other ids in the same private chat.
     key: `${bot.id}:${message.chat.id}:${message.message_id}`,
@@ -31,12 +29,35 @@ export function fromMessage(message: Message, bot: Bot): InboundMessage | undefi
     ref: direct ? undefined : String(message.message_id),
     sender,
     direct,
+    album: message.media_group_id,
+    ...(message.forward_origin ? forwarded(message, message.forward_origin, bot) : written(message, bot)),
+  };
+}
+
+function written(message: Message, bot: Bot): Said {
+  const { text, addressed } = asCommand(read(message, bot), bot);
+  const files = attachments(message);
+  const parent = repliedTo(message);
+  const repliesToBot = parent?.from?.id === bot.id;
+  const quote = message.quote?.text ?? (parent && wordsOf(parent));
+  return {
     mentioned: addressed ?? repliesToBot,
     text,
     // "What is this?" in reply to a picture is about that picture.
     attachments: files.length === 0 && parent && !repliesToBot ? secondHand(attachments(parent)) : files,
-    album: message.media_group_id,
     quoted: quote ? { author: (parent && senderOf(parent)?.name) ?? "someone", text: quote } : undefined,
+  };
+}
+
+/** Someone else's words must not pass for the sender's, which could be a command or an owner's instruction. */
+function forwarded(message: Message, origin: Origin, bot: Bot): Said {
+  const { text } = read(message, bot);
+  const author = senderOf({ from: origin.sender_user, sender_chat: origin.sender_chat ?? origin.chat })?.name;
+  return {
+    mentioned: false,
+    text: text && "[forwarded]",
+    attachments: secondHand(attachments(message)),
+    quoted: text ? { author: author ?? origin.sender_user_name ?? "someone", text } : undefined,
   };
 }
 
@@ -77,11 +98,18 @@ function repliedTo({ reply_to_message: parent, is_topic_message, message_thread_
   return opensTopic ? undefined : parent;
 }
 
-/** The text without paw's name. `addressed` is false for another bot's command, and absent when no bot is named. */
-function read(message: Message, bot: Bot): { text: string; addressed?: boolean } {
-  const isBot = (name: string): boolean => name.toLowerCase() === `@${bot.username.toLowerCase()}`;
-  const written = wordsOf(message);
-  let text = written;
+interface Reading {
+  text: string;
+  /** False for another bot's command, and absent when no bot is named. */
+  addressed?: boolean;
+}
+
+const isNamed = ({ username }: Bot, name: string): boolean => name.toLowerCase() === `@${username.toLowerCase()}`;
+
+/** The text without paw's name, and with the addresses behind its links. */
+function read(message: Message, bot: Bot): Reading {
+  const whole = wordsOf(message);
+  let text = whole;
   let addressed: boolean | undefined;
   // From the last to the first, so that the offsets stay true.
   const entities = (message.entities ?? message.caption_entities ?? []).toSorted(
@@ -90,15 +118,18 @@ function read(message: Message, bot: Bot): { text: string; addressed?: boolean }
   for (const { type, offset, length, url, user } of entities) {
     const end = offset + length;
     if (type === "text_link" && url) text = `${text.slice(0, end)} (${url})${text.slice(end)}`;
-    if (type === "mention" ? isBot(written.slice(offset, end)) : type === "text_mention" && user?.id === bot.id) {
+    if (type === "mention" ? isNamed(bot, whole.slice(offset, end)) : type === "text_mention" && user?.id === bot.id) {
       text = text.slice(0, offset) + text.slice(end).replace(offset === 0 ? /^[,:]? */ : /^ /, "");
       addressed = true;
     }
   }
-  if (addressed) text = text.trim() || written;
+  return { text: addressed ? text.trim() || whole : text, addressed };
+}
 
+/** A command may name the bot that it is for, as in `/new@paw_bot`. */
+function asCommand({ text, addressed }: Reading, bot: Bot): Reading {
   const [, command, target, rest] = text.match(/^(\/\w+)(@\w+)(.*)$/s) ?? [];
-  if (target && !isBot(target)) return { text, addressed: false };
+  if (target && !isNamed(bot, target)) return { text, addressed: false };
   return target
     ? { text: translateStart(`${command}${rest}`), addressed: true }
     : { text: translateStart(text), addressed };

@@ -35,6 +35,14 @@ const Content = z.object({
   forum_topic_created: z.unknown().optional(),
 });
 
+/** One of these is set, according to who wrote the original. */
+const Origin = z.object({
+  sender_user: detail(User),
+  sender_user_name: word,
+  sender_chat: detail(Chat),
+  chat: detail(Chat),
+});
+
 const Place = z.object({ chat: Chat, message_thread_id: z.number().optional(), is_topic_message: flag });
 
 const Message = z.object({
@@ -42,7 +50,7 @@ const Message = z.object({
   ...Place.shape,
   message_id: z.number(),
   media_group_id: word,
-  forward_origin: z.unknown().optional(),
+  forward_origin: Origin.catch({}).optional(),
   reply_to_message: detail(Content),
   quote: detail(z.object({ text: z.string() })),
 });
@@ -57,5 +65,6 @@ export const Batch = z.custom<({ update_id?: number } | null)[]>(Array.isArray);
 export type Batch = z.output<typeof Batch>;
 export type Content = z.output<typeof Content>;
 export type Message = z.output<typeof Message>;
+export type Origin = z.output<typeof Origin>;
 export type Place = z.output<typeof Place>;
 export type Press = z.output<typeof Press>;

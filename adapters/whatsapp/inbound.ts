@@ -22,13 +22,12 @@ export function fromMessage(
 
   const name = contacts.find(({ wa_id, user_id }) => wa_id === chat || user_id === chat)?.profile?.name ?? chat;
   const choice = (interactive?.button_reply ?? interactive?.list_reply)?.id;
-  const isForwarded = context?.forwarded || context?.frequently_forwarded;
-  const files = isForwarded ? secondHand(attachments(message)) : attachments(message);
+  const files = attachments(message);
   const text = choice ?? wordsOf(message) ?? (files.length > 0 ? "" : `[${type} message]`);
   const recalled = context?.id ? memory.recall(context.id) : undefined;
   const parent = context?.id && choice === undefined ? (recalled?.chat === chat ? recalled : FORGOTTEN) : undefined;
   memory.remember(id, { chat, author: name, text, attachments: files });
-  return {
+  const inbound = {
     key: id,
     from: { channel, chat },
     ref: timestamp && Date.now() - timestamp * SECOND > LATE_MS ? id : undefined,
@@ -43,7 +42,16 @@ export function fromMessage(
     quoted: parent?.text ? { author: parent.author, text: parent.text } : undefined,
     choice,
   };
+  return context?.forwarded || context?.frequently_forwarded ? asForward(inbound) : inbound;
 }
+
+/** Someone else's words must not pass for the sender's, which could be a command or an owner's instruction. */
+const asForward = ({ text, attachments, ...message }: InboundMessage): InboundMessage => ({
+  ...message,
+  text: text && "[forwarded]",
+  attachments: secondHand(attachments),
+  quoted: text ? { author: "someone", text } : undefined,
+});
 
 function wordsOf({ text, button, location, contacts, image, video, document }: Message): string | undefined {
   if (location) return `[location: ${location.latitude}, ${location.longitude}]`;

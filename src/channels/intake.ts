@@ -222,7 +222,11 @@ export class Intake {
   async #joinAlbum(tx: Tx, album: Accepted, { id, conversation, message }: Arrived): Promise<void> {
     const text = [album.message.text, message.text].filter(Boolean).join("\n");
     const attachments = [...album.message.attachments, ...message.attachments];
-    await replaceMessage(tx, album.id, { ...album.message, text, attachments });
+    // A forwarded album's captions are quotes, and each item of a reply quotes the same words.
+    const [first, next] = [album.message.quoted, message.quoted];
+    const quoted =
+      first && next && first.text !== next.text ? { ...first, text: `${first.text}\n${next.text}` } : (first ?? next);
+    await replaceMessage(tx, album.id, { ...album.message, text, attachments, quoted });
     await recordOutcome(tx, id, { outcome: "ignored", reason: `part of the album in turn ${album.id}` });
     const lane = { kind: TURNS, id: conversation };
     if ((await laneState(tx, lane)).backlog === 1) await this.bus.lanes.reschedule(tx, lane, Date.now() + ALBUM_GAP_MS);

@@ -139,15 +139,20 @@ it("shows typing in the topic while the model thinks", async () => {
   expect(params).toEqual({ chat_id: GROUP, message_thread_id: 77, action: "typing" });
 });
 
-it("makes one turn of an album", async () => {
+it("makes one turn of an album, and keeps the captions of a forwarded one", async () => {
   const { telegram, model, paw } = await create();
   for (const i of range(3)) {
     telegram.files.set(`f${i}`, Buffer.from("text"));
     const document = { file_id: `f${i}`, mime_type: "text/plain" };
     telegram.say(ANN, undefined, { media_group_id: "a", document, caption: i === 0 ? "Q1" : undefined });
   }
+  for (const caption of [undefined, "tangerine", "quince"]) {
+    const document = { file_id: "f0", mime_type: "text/plain" };
+    telegram.say(ANN, undefined, { media_group_id: "b", document, caption, forward_origin: {} });
+  }
   await paw.start();
   await telegram.shows(ANN, /A1/);
   await drained(paw);
-  expect(model.requests).toHaveLength(1);
+  expect(model.requests).toHaveLength(2);
+  expect(model.requests[1].raw).toMatch(/someone: tangerine\\nquince/);
 });

@@ -70,6 +70,19 @@ describe("a message", () => {
     });
   });
 
+  it.each([
+    [{ type: "user", sender_user: BOB }, "Bob"],
+    [{ type: "hidden_user", sender_user_name: "Eve" }, "Eve"],
+    [{ type: "channel", chat: { id: -100900, type: "channel", title: "News" } }, "News"],
+    [{ type: "new kind", chat: 7 }, "someone"],
+  ])("forwarded from %j is a quote, and neither a command nor a mention", async (forward_origin, author) => {
+    expect(await inGroup("/new@paw4242_bot", { forward_origin })).toMatchObject({
+      text: "[forwarded]",
+      mentioned: false,
+      quoted: { author, text: "/new@paw4242_bot" },
+    });
+  });
+
   it("sent as a chat comes from that chat, which cannot be an owner", async () => {
     const from = { id: 1087968824, is_bot: true, first_name: "Group" };
     const { sender } = await inGroup("hi", { from, sender_chat: { id: -100900, type: "channel", title: "News" } });

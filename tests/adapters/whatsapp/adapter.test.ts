@@ -19,6 +19,12 @@ async function start() {
 }
 
 describe("receiving", () => {
+  it("takes forwarded words for a quote, so that they are no command", async () => {
+    const { whatsapp, published } = await start();
+    await whatsapp.say(ANN, { type: "text", text: { body: "/new" }, context: { forwarded: true } });
+    expect(published).toMatchObject([{ text: "[forwarded]", quoted: { text: "/new" } }]);
+  });
+
   it("takes its own number's messages from every entry, past a malformed one", async () => {
     const { whatsapp, published, logged } = await start();
     await whatsapp.notify(
