@@ -1,7 +1,8 @@
 import type { Adapter, AdapterContext, Limits } from "../../src/contracts/adapter.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
 import type { Secret } from "../../src/kit/secret.ts";
-import { DAY, MINUTE, SECOND } from "../../src/kit/time.ts";
+import { MINUTE, SECOND } from "../../src/kit/time.ts";
+import { SIGNED_KEPT_MS } from "./compose.ts";
 import { Directory } from "./directory.ts";
 import { Inbound } from "./inbound.ts";
 import { readKeys } from "./keys.ts";
@@ -14,7 +15,7 @@ import { type Part, render } from "./render.ts";
 const LIMITS: Limits = {
   // Every relay has its own rule, and says `rate-limited:` when this is too much.
   pace: [{ scope: "channel", count: 10, perMs: 10 * SECOND }],
-  resendSafeMs: DAY,
+  resendSafeMs: SIGNED_KEPT_MS,
   stallMs: 5 * MINUTE,
 };
 

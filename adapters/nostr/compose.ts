@@ -6,6 +6,7 @@ import type { Delivery } from "../../src/contracts/adapter.ts";
 import { SendError } from "../../src/contracts/errors.ts";
 import type { Address } from "../../src/contracts/message.ts";
 import type { State } from "../../src/contracts/store.ts";
+import { DAY, inTurns } from "../../src/kit/time.ts";
 import { CLIENT_TAG, Event, hex, KIND, seconds } from "./event.ts";
 import { NOTES, OLD_MESSAGES } from "./inbound.ts";
 import type { Keys } from "./keys.ts";
@@ -14,21 +15,45 @@ import type { Part } from "./render.ts";
 /** A conversation's latest event, with the time and the parent that it has inside any wrap. */
 const Latest = z.object({ delivery: z.string(), event: Event, at: z.number(), replyTo: z.string().optional() });
 
+/** When each conversation's latest event was signed, by the key that it is stored under. */
+const Index = z.record(z.string(), z.number()).catch({});
+const INDEX_KEY = "signed";
+
+/** An older reply has expired, and is not attempted again. */
+export const SIGNED_KEPT_MS = DAY;
+
 /** Encryption is random, so an event is signed once and stored: every attempt then offers the same id. */
-export async function signedFor(
-  { id, to, part, ...delivery }: Delivery<Part>,
-  keys: Keys,
-  state: State,
-): Promise<Event> {
-  const key = `latest:${to.chat}/${to.thread ?? ""}`;
-  const latest = Latest.safeParse(await state.get(key)).data;
-  if (latest?.delivery === id) return latest.event;
-  // Clients sort by the second, so no two in a conversation share one.
-  const at = Math.max(seconds(), (latest?.at ?? 0) + 1);
-  const replyTo = part.continues && to.chat === NOTES ? latest?.replyTo : delivery.replyTo;
-  const event = compose(to, { content: part.text, created_at: at }, replyTo, keys);
-  await state.set(key, { delivery: id, event, at, replyTo });
-  return event;
+export class Signer {
+  readonly #inTurn = inTurns();
+
+  constructor(
+    private readonly keys: Keys,
+    private readonly state: State,
+  ) {}
+
+  async eventFor({ id, to, part, ...delivery }: Delivery<Part>): Promise<Event> {
+    const key = `latest:${to.chat}/${to.thread ?? ""}`;
+    const latest = Latest.safeParse(await this.state.get(key)).data;
+    if (latest?.delivery === id) return latest.event;
+    // Clients sort by the second, so no two in a conversation share one.
+    const at = Math.max(seconds(), (latest?.at ?? 0) + 1);
+    const replyTo = part.continues && to.chat === NOTES ? latest?.replyTo : delivery.replyTo;
+    const event = compose(to, { content: part.text, created_at: at }, replyTo, this.keys);
+    await this.#inTurn(() => this.#index(key));
+    await this.state.set(key, { delivery: id, event, at, replyTo });
+    return event;
+  }
+
+  /** Anyone can start a conversation, so those that have gone quiet are forgotten. */
+  async #index(key: string): Promise<void> {
+    const index = { ...Index.parse(await this.state.get(INDEX_KEY)), [key]: Date.now() };
+    for (const [other, at] of Object.entries(index)) {
+      if (Date.now() - at <= SIGNED_KEPT_MS) continue;
+      await this.state.set(other, undefined);
+      delete index[other];
+    }
+    await this.state.set(INDEX_KEY, index);
+  }
 }
 
 function compose(

@@ -3,7 +3,7 @@ import type { AdapterContext, Delivery } from "../../src/contracts/adapter.ts";
 import { SendError } from "../../src/contracts/errors.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
 import { SECOND, withDeadline } from "../../src/kit/time.ts";
-import { signedFor } from "./compose.ts";
+import { Signer } from "./compose.ts";
 import type { Directory } from "./directory.ts";
 import { type Event, KIND, seconds, valuesOf } from "./event.ts";
 import { type Keys, pubkeyIn } from "./keys.ts";
@@ -15,18 +15,22 @@ const VISIT_MS = 20 * SECOND;
 const FINAL = /^(blocked|invalid|restricted|pow|mute):/;
 
 export class Outbound {
+  readonly #signer: Signer;
+
   constructor(
     private readonly keys: Keys,
     private readonly pool: Pool,
     private readonly directory: Directory,
     private readonly context: AdapterContext,
-  ) {}
+  ) {
+    this.#signer = new Signer(keys, context.state);
+  }
 
   /** Offers the event to every relay that should have it, and is done when one has taken it. */
   async send({ to, ...delivery }: Delivery<Part>): Promise<string> {
     if (this.pool.open.length === 0) throw new SendError("retry", "no relay is connected");
     const chat = pubkeyIn(to.chat) ?? to.chat;
-    const event = await signedFor({ ...delivery, to: { ...to, chat } }, this.keys, this.context.state);
+    const event = await this.#signer.eventFor({ ...delivery, to: { ...to, chat } });
     const inboxes = event.kind === KIND.wrap ? (await this.directory.person(chat)).inboxes : [];
     const urls = inboxes.length > 0 ? inboxes : this.pool.urls;
     try {

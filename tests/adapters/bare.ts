@@ -18,7 +18,10 @@ export async function bare(definition, config, cursor = undefined) {
     log: { debug: log, info: log, warn: log, error: log },
     network: new Network(),
     peers: { tell() {}, hear() {} },
-    state: { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) },
+    state: {
+      get: async (key) => kept.get(key),
+      set: async (key, value) => void (value === undefined ? kept.delete(key) : kept.set(key, value)),
+    },
     files: { read: async (ref) => files.get(ref) },
     async publish(messages, next) {
       published.push(...messages.filter(({ key }) => !published.some((earlier) => earlier.key === key)));
@@ -54,5 +57,5 @@ export async function bare(definition, config, cursor = undefined) {
   const download = async (attachment) =>
     Buffer.concat(await (await adapter.download(attachment, signal)).toArray()).toString();
 
-  return { adapter, context, signal, published, logged, states, send, stored, download, stop };
+  return { adapter, context, signal, published, logged, states, kept, send, stored, download, stop };
 }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { nostr } from "../../../adapters/nostr/index.ts";
 import { render } from "../../../adapters/nostr/render.ts";
 import { finalMessage } from "../../../src/contracts/message.ts";
@@ -166,6 +166,15 @@ describe("sending", () => {
     const { relay, send } = await connect();
     relay.refusals.push(reason);
     await expect(send(chatOf(ann), "hi")).rejects.toMatchObject({ kind, message: expect.stringContaining(reason) });
+  });
+
+  it("keeps what it signed for a day, and then nothing of that conversation", async () => {
+    const { send, kept } = await connect();
+    await send(chatOf(ann), "hi");
+    expect(JSON.stringify([...kept])).toContain(ann.pubkey);
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 2 * DAY * 1000 });
+    await send(chatOf(bob), "hi").finally(() => vi.useRealTimers());
+    expect(JSON.stringify([...kept])).not.toContain(ann.pubkey);
   });
 
   it("writes to an npub, and refuses a chat that is no key", async () => {
