@@ -28,7 +28,7 @@ export class Reader {
 
   /** `undefined` for paw's own posts and for those with nothing to read, such as "Ann joined". */
   async read(post: Post, channelType: string): Promise<InboundMessage | undefined> {
-    const { id, channel_id, root_id, props } = post;
+    const { id, channel_id, root_id } = post;
     const blank = !post.message.trim() && post.file_ids.length === 0;
     if (blank || post.user_id === this.me.id || post.delete_at || post.type.startsWith("system_")) return undefined;
 
@@ -38,8 +38,8 @@ export class Reader {
     const isMine = ({ user_id }: Post): boolean => user_id === this.me.id;
     // A reply names only its thread, so one that follows paw's post and names nobody else is taken as a reply to paw.
     const mentioned = named.includes(this.me.username) || (named.length === 0 && earlier.slice(-1).some(isMine));
-    // A person's post in a channel is answered in a thread under it. A bot's is not: its loops are counted by address.
-    const thread = root_id || (direct || isAutomated(props) ? undefined : id);
+    // In a channel, the answer to a new question opens a thread under it.
+    const thread = root_id || (direct ? undefined : id);
     const from = { channel: this.context.channel, chat: channel_id, thread };
     const sender = await this.#sender(post, direct || mentioned || text.trimStart().startsWith("/"));
     const message = { key: id, from, sender, direct, mentioned, text, attachments: [] };

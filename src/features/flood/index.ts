@@ -37,7 +37,8 @@ export const flood = defineFeature({
 });
 
 async function countBotTurn({ message }: Arrival, tx: Tx): Promise<Admission | undefined> {
-  const conversation = conversationId(message.from);
+  // By chat, since on some platforms each new message opens a thread of its own.
+  const conversation = conversationId({ ...message.from, thread: undefined });
   if (!message.sender.isBot) {
     await tx.run("DELETE FROM bot_turns WHERE conversation = ?", conversation);
     return undefined;

@@ -64,13 +64,13 @@ describe("a post", () => {
     expect(messages[0].from).toEqual((await read(question)).from);
   });
 
-  it("through a webhook is not its maker's, and a bot's opens no thread", async () => {
+  it("through a webhook is not its maker's, and counts as a bot's, as another paw's does", async () => {
     const { server, connect, ann, town } = await world();
     const { read } = await connect();
     const hooked = await read(server.say(town, ann, "@paw hi", { props: { from_webhook: "true" } }));
     expect(hooked.sender).toMatchObject({ id: `webhook/${ann.id}`, isBot: true, maxRole: "member" });
     const bots = await read(server.say(town, server.user("other", { is_bot: true }), "@paw hi"));
-    expect(bots).toMatchObject({ sender: { isBot: true }, from: { thread: undefined } });
+    expect(bots.sender.isBot).toBe(true);
     const paws = await read(server.say(town, ann, "@paw hi", { props: { paw_delivery: "d1" } }));
     expect(paws.sender.isBot).toBe(true);
   });

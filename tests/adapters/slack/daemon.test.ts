@@ -1,5 +1,6 @@
 // Faults between Slack and the built daemon.
 import { expect, it } from "vitest";
+import { MAX_BOT_TURNS } from "../../../src/features/flood/index.ts";
 import { Model } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
 import { never, range, until } from "../../support/util.ts";
@@ -69,6 +70,24 @@ it("finishes the streamed message after a 429 on its last edit", async () => {
   await slack.shows("DANN", /surely/);
   expect(slack.texts("DANN")).toEqual(["Slowly but surely"]);
   expect(slack.callsOf("chat.update").length).toBeGreaterThan(1);
+});
+
+it("stops answering a bot whose every mention opens another thread, until a person speaks", async () => {
+  const { slack, model, paw } = await start({ access: "open" });
+  const mention = async (user, fields) => {
+    const event = {
+      type: "app_mention",
+      channel: "C1",
+      ...slack.record("C1", { user, text: `<@${BOT}> hi`, ...fields }),
+    };
+    await slack.link.acked(slack.link.event(event));
+    await drained(paw);
+    return model.requests.length;
+  };
+  for (const _ of range(MAX_BOT_TURNS)) await mention("UBOT2", { bot_id: "B2" });
+  expect(await mention("UBOT2", { bot_id: "B2" })).toBe(MAX_BOT_TURNS);
+  await mention("UANN");
+  expect(await mention("UBOT2", { bot_id: "B2" })).toBe(MAX_BOT_TURNS + 2);
 });
 
 it("pairs its owner through the slash command", async () => {
