@@ -27,7 +27,7 @@ export class ChatWatch {
 
   constructor(
     private readonly store: Store,
-    bus: MessageBus,
+    private readonly bus: MessageBus,
     private readonly conversation: string,
     private readonly watcher: Watcher,
   ) {
@@ -83,7 +83,9 @@ export class ChatWatch {
     const { lines, pending } = await this.#read("");
     for (const { id } of lines) this.#sent.add(id);
     this.#pending = new Set(pending);
-    this.#tell({ type: "snapshot", lines: lines.slice(-HISTORY_LINES), pending });
+    // A value may have become a secret since its line was stored.
+    const shown = lines.slice(-HISTORY_LINES).map((line) => ({ ...line, text: this.bus.redactor.redact(line.text) }));
+    this.#tell({ type: "snapshot", lines: shown, pending });
   }
 
   #lookSoon(): void {

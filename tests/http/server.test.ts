@@ -1,7 +1,11 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { request } from "node:http";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { StoredMailbox } from "../../src/channels/mailbox.ts";
 import { clientAddress } from "../../src/http/origin.ts";
+import { MINUTE, SECOND } from "../../src/kit/time.ts";
 import { MODEL_KEY, Model } from "../support/model.ts";
 import { Paw, TOKEN } from "../support/paw.ts";
 import { until } from "../support/util.ts";
@@ -108,8 +112,56 @@ it("streams a turn's events, and shows no secret on any route", async () => {
   listening.abort();
   const types = [...shown.matchAll(/^data: (.*)$/gm)].map(([, event]) => JSON.parse(event).type);
   expect(types.filter((type) => type !== "changed")).toEqual(["received", "thinking", "turn_complete", "delivery"]);
-  for (const path of ["/", "/widget.js", ...READS]) shown += await (await paw.http(path)).text();
+  const { paths } = await (await paw.http("/api/v1/openapi.json")).json();
+  const reads = Object.keys(paths).filter((path) => paths[path].get && !/\{|events$/.test(path));
+  expect(reads).toEqual(expect.arrayContaining(READS));
+  for (const path of [...reads, "/api/v1/agents/default"]) {
+    shown += await (await paw.http(`${path}?conversation=api:events`)).text();
+  }
   expect(shown + paw.output + model.requests.at(-1).raw).not.toContain("canary");
+});
+
+/** The first server-sent event at `path` for which `test` holds. */
+async function firstEvent(path, test = () => true) {
+  const { body } = await paw.http(path);
+  const input = Readable.fromWeb(body);
+  try {
+    for await (const line of createInterface({ input })) {
+      const event = line.startsWith("data:") && JSON.parse(line.slice(5));
+      if (event && test(event)) return event;
+    }
+  } finally {
+    input.destroy();
+  }
+}
+
+it("replays recent events on request, with their texts cut", async () => {
+  await paw.ask(`Q5 ${"long ".repeat(200)}`, "cut");
+  const { text } = await firstEvent("/api/v1/events?recent=true", ({ conversation }) => conversation === "api:cut");
+  expect(text).toHaveLength(500);
+  expect((await paw.http("/api/v1/events?recent=perhaps")).status).toBe(400);
+});
+
+it("hides from a chat's earlier lines what has since become a secret", async () => {
+  const value = "pasted-before-it-was-stored";
+  await paw.ask(`Q6 my key is ${value}`, "pasted");
+  await paw.http("/api/v1/secrets", { name: "PASTED", value });
+  const { lines } = await firstEvent("/api/v1/chats/pasted");
+  expect(lines[0].text).toContain("my key is");
+  expect(lines[0].text).not.toContain(value);
+});
+
+it("answers 202 when a reply that is waited for takes more than ten minutes", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [store, bus, intake] = [{ get: async () => {} }, { on: () => () => {} }, { accept: async () => ["turn"] }];
+  const post = { json: async () => ({ chat: "a", text: "hi", wait: true }), signal: new AbortController().signal };
+  const answered = vi.fn();
+  void new StoredMailbox("api", store, bus, intake).post(post, () => ({})).then(({ status }) => answered(status));
+  await vi.advanceTimersByTimeAsync(10 * MINUTE - SECOND);
+  expect(answered).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(3 * SECOND);
+  expect(answered).toHaveBeenCalledWith(202);
 });
 
 it("counts a client by X-Forwarded-For only behind a trusted proxy, and an IPv6 one by its /64", () => {
