@@ -17,7 +17,7 @@ import {
 import * as z from "zod";
 import type { AdapterContext } from "../../src/contracts/adapter.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
-import { onAbort, SECOND, withDeadline } from "../../src/kit/time.ts";
+import { inTurns, onAbort, SECOND, withDeadline } from "../../src/kit/time.ts";
 import type { RoomEvent, Sync } from "./events.ts";
 import { type Homeserver, path, Refusal } from "./homeserver.ts";
 import { KeyStore } from "./key-store.ts";
@@ -51,7 +51,7 @@ interface EngineRequest {
 export class Device {
   /** Why the last exchange of keys with the server failed. */
   problem: string | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = inTurns();
   #identitySettled = false;
 
   private constructor(
@@ -178,18 +178,16 @@ export class Device {
 
   /** The engine must not share keys for two messages at once. */
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(() => {
+    return this.#queue(() => {
       this.options.context.signal.throwIfAborted();
       return work();
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   #close(): void {
-    this.#queue = this.#queue.then(() => {
+    void this.#queue(() => {
       this.machine.close();
-      this.store.discard();
+      return this.store.discard();
     });
   }
 }

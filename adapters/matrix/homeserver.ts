@@ -33,7 +33,7 @@ export const path = (parts: TemplateStringsArray, ...values: string[]): string =
   String.raw(parts, ...values.map(encodeURIComponent));
 
 const Identity = z.object({ user_id: z.string(), device_id: z.string().optional() });
-export type Identity = z.output<typeof Identity>;
+type Identity = z.output<typeof Identity>;
 
 type Query = Record<string, string | number | undefined>;
 

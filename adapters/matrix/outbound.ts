@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Adapter, Delivery } from "../../src/contracts/adapter.ts";
 import { SendError } from "../../src/contracts/errors.ts";
+import { uploadAhead } from "../../src/contracts/json-api.ts";
 import type { Attachment } from "../../src/contracts/message.ts";
 import { clip } from "../../src/kit/text.ts";
-import { SECOND } from "../../src/kit/time.ts";
+import { inTurns, SECOND } from "../../src/kit/time.ts";
 import type { Account } from "./account.ts";
 import { AUTOMATED } from "./events.ts";
 import { path } from "./homeserver.ts";
@@ -37,21 +38,25 @@ export async function sendEvent(
 
 export function outbound(account: Account): Outbound {
   const { context, server, rooms } = account;
-  let choosingRoom: Promise<unknown> = Promise.resolve();
+  const inTurn = inTurns();
 
   async function fileContent(file: Attachment, chat: string, signal: AbortSignal): Promise<object> {
-    const bytes = await context.files.read(file.ref);
-    if (!bytes) throw new SendError("rejected", `${file.name} is no longer stored`);
-    const { encryption } = await rooms.get(chat, signal);
-    return { ...(await upload(server, file, bytes, encryption !== undefined, signal)), [AUTOMATED]: true };
+    const encrypt = (await rooms.get(chat, signal)).encryption !== undefined;
+    const content = await uploadAhead(context.files, file, (bytes) => upload(server, file, bytes, encrypt, signal));
+    return { ...content, [AUTOMATED]: true };
   }
 
+  /** A room that they have joined comes before one that they may never look into. */
   async function directRoom(user: string, signal: AbortSignal): Promise<string> {
     const { joined_rooms } = await server.get(JoinedRooms, "/joined_rooms", {}, signal);
+    let invitedTo: string | undefined;
     for (const id of joined_rooms) {
-      const room = await rooms.get(id, signal);
-      if (room.direct && room.members.has(user)) return id;
+      const { direct, members } = await rooms.get(id, signal);
+      const member = direct ? members.get(user) : undefined;
+      if (member?.joined) return id;
+      if (member) invitedTo ??= id;
     }
+    if (invitedTo) return invitedTo;
     const { device_id } = await server.identity(signal);
     const initial_state = device_id && !account.encryption.unusable ? [ENCRYPTED] : [];
     const request = { preset: "trusted_private_chat", is_direct: true, invite: [user], initial_state };
@@ -82,12 +87,8 @@ export function outbound(account: Account): Outbound {
       await server.put(z.unknown(), path`/rooms/${chat}/typing/${user_id}`, body, signal);
     },
 
-    directChat(user, signal) {
-      // One at a time, or two messages for one person would each make a room.
-      const chosen = choosingRoom.then(() => directRoom(user, signal));
-      choosingRoom = chosen.catch(() => {});
-      return chosen;
-    },
+    // One at a time, or two messages for one person would each make a room.
+    directChat: (user, signal) => inTurn(() => directRoom(user, signal)),
   };
 }
 

@@ -4,7 +4,7 @@ import { membershipOf, Page, type RoomEvent, type Timeline } from "./events.ts";
 import { isRejected, path } from "./homeserver.ts";
 
 export const MESSAGE_TYPES = ["m.room.message", "m.room.encrypted"];
-export const MAX_GAP_EVENTS = 10_000;
+const MAX_GAP_EVENTS = 10_000;
 const PAGE_SIZE = 100;
 const PAGE_FILTER = JSON.stringify({ types: [...MESSAGE_TYPES, "m.room.member"] });
 

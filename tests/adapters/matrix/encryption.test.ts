@@ -174,6 +174,13 @@ onEachServer("encryption", (home) => {
     await bob.reads(made, bot, "for Bob");
     expect((await bob.eventsOf(made, bot))[0].type).toBe("m.room.encrypted");
   });
+
+  it("writes to the room that a person has joined, not one whose invitation they ignored", async () => {
+    const { ann, bot, adapter, signal } = await Bare.start(home());
+    await adapter.directChat(ann.id, signal);
+    const joined = await ann.open([bot]);
+    expect(await adapter.directChat(ann.id, signal)).toBe(joined);
+  });
 });
 
 onDouble("encryption under faults", (home) => {
