@@ -3,8 +3,9 @@ import type { Embedded, Model } from "../../src/contracts/backend.ts";
 import { BackendError } from "../../src/contracts/errors.ts";
 import type { Network } from "../../src/kit/network.ts";
 import { geminiEndpoint } from "./gemini/request.ts";
+import { ollamaApi } from "./ollama.ts";
 import { exchange } from "./transport.ts";
-import { bearer, maybe, type WireRequest } from "./wire.ts";
+import { bearer, below, maybe, type WireRequest } from "./wire.ts";
 
 /** The most that pgvector stores. */
 const MAX_DIMENSIONS = 16_000;
@@ -39,8 +40,9 @@ function request(model: Model, texts: string[]): WireRequest {
     const requests = texts.map((text) => ({ model: name, content: { parts: [{ text }] } }));
     return { url: `${url}:batchEmbedContents`, headers, json: { requests } };
   }
-  const url = type === "ollama" ? `${base_url.replace(/\/(v1|api)$/, "")}/api/embed` : `${base_url}/embeddings`;
-  return { url, headers: bearer(model), json: { model: model.name, input: texts } };
+  const json = { model: model.name, input: texts };
+  if (type === "ollama") return { ...below(ollamaApi(model.provider), "/embed"), json };
+  return { url: `${base_url}/embeddings`, headers: bearer(model), json };
 }
 
 export async function embed(network: Network, model: Model, texts: string[], signal: AbortSignal): Promise<Embedded> {

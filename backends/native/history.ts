@@ -72,7 +72,7 @@ export function withCallIds(messages: ModelMessage[], format: RegExp): ModelMess
 }
 
 /** For formats in which tool results are the user's turn, and all the results for one answer must share that turn. */
-export function inTurns<Part>(
+export function bySpeaker<Part>(
   messages: ModelMessage[],
   toParts: (message: ModelMessage) => Part[],
 ): { fromModel: boolean; parts: Part[] }[] {

@@ -6,7 +6,8 @@ import type { Progress } from "../../src/contracts/setup/forms.ts";
 import { parseJson } from "../../src/kit/parse.ts";
 import { oneLine } from "../../src/kit/text.ts";
 import { MINUTE } from "../../src/kit/time.ts";
-import { bearer, count, words } from "./wire.ts";
+import { ollamaApi } from "./ollama.ts";
+import { below, count, words } from "./wire.ts";
 
 /** Checking a large layer is silent, and takes minutes on a slow disk. */
 const SILENCE_MS = 10 * MINUTE;
@@ -19,8 +20,8 @@ export async function* pull(
   model: string,
   { network, signal }: Omit<ProbeContext, "conceal">,
 ): AsyncIterable<Progress> {
-  const url = `${provider.base_url.replace(/\/(v1|api)$/, "")}/api/pull`;
-  const { body, ok, status } = await network.request(url, { headers: bearer({ provider }), json: { model }, signal });
+  const { url, headers } = below(ollamaApi(provider), "/pull");
+  const { body, ok, status } = await network.request(url, { headers, json: { model }, signal });
   body.setTimeout(SILENCE_MS, () => body.destroy());
   const layers = new Map<string, z.output<typeof Line>>();
   const sum = (key: "completed" | "total"): number => [...layers.values()].reduce((all, each) => all + each[key], 0);

@@ -1,17 +1,33 @@
 // Ollama's own API. Its compatible one cannot set the context size, and drops what does not fit without a word.
 import * as z from "zod";
 import type { Model, ModelMessage, StepEvent } from "../../src/contracts/backend.ts";
+import type { ProviderConfig } from "../../src/contracts/config.ts";
 import { BackendError } from "../../src/contracts/errors.ts";
 import type { ToolCall } from "../../src/contracts/tool.ts";
 import { cutShort } from "./failure.ts";
-import { ALIVE, bearer, count, maybe, type Prompt, unlessEmpty, type WireRequest, words } from "./wire.ts";
+import {
+  ALIVE,
+  type Api,
+  bearer,
+  below,
+  count,
+  maybe,
+  type Prompt,
+  unlessEmpty,
+  type WireRequest,
+  words,
+} from "./wire.ts";
+
+export const ollamaApi = (provider: ProviderConfig): Api => ({
+  url: `${provider.base_url.replace(/\/(v1|api)$/, "")}/api`,
+  headers: bearer({ provider }),
+});
 
 export function request({ model, system, messages, tools, think, temperature, maxTokens }: Prompt): WireRequest {
   // gpt-oss takes a level and cannot stop thinking; most other models take only yes or no.
   const level = model.name.includes("gpt-oss") ? think?.replace("off", "low") : think && think !== "off";
   return {
-    url: `${model.provider.base_url.replace(/\/(v1|api)$/, "")}/api/chat`,
-    headers: bearer(model),
+    ...below(ollamaApi(model.provider), "/chat"),
     json: {
       model: model.name,
       stream: true,

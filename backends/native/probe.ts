@@ -9,7 +9,8 @@ import { oneLine } from "../../src/kit/text.ts";
 import { anthropicApi } from "./anthropic/request.ts";
 import { refusal } from "./failure.ts";
 import { geminiApi } from "./gemini/request.ts";
-import { bearer, type WireRequest } from "./wire.ts";
+import { ollamaApi } from "./ollama.ts";
+import { type Api, bearer, below } from "./wire.ts";
 
 const UNTESTED = "it lists no models, so the key is untested. If replies fail, check base_url: most end in /v1";
 
@@ -23,18 +24,14 @@ const Listing = z.union([
   ids,
 ]);
 
-function listRequest(provider: ProviderConfig): Omit<WireRequest, "json"> {
+function listRequest(provider: ProviderConfig): Api {
   const { type, base_url, api_key } = provider;
-  const below = ({ url, headers }: Omit<WireRequest, "json">, path: string): Omit<WireRequest, "json"> => ({
-    url: url + path,
-    headers,
-  });
   if (type === "anthropic") return below(anthropicApi(provider), "/models?limit=1000");
   if (type === "google" || type === "gemini") return below(geminiApi(provider), "/models?pageSize=1000");
   if (type === "elevenlabs")
     return { url: `${base_url}/models`, headers: api_key ? { "xi-api-key": api_key.reveal() } : {} };
-  const url = type === "ollama" ? `${base_url.replace(/\/(v1|api)$/, "")}/api/tags` : `${base_url}/models`;
-  return { url, headers: bearer({ provider }) };
+  if (type === "ollama") return below(ollamaApi(provider), "/tags");
+  return { url: `${base_url}/models`, headers: bearer({ provider }) };
 }
 
 export async function probe(provider: ProviderConfig, { network, signal }: ProbeContext): Promise<Offer> {

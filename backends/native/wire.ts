@@ -33,11 +33,17 @@ export interface Prompt {
   responses?: true;
 }
 
-export interface WireRequest {
+/** An address, with the headers that sign in there. */
+export interface Api {
   url: string;
   headers: Record<string, string>;
+}
+
+export interface WireRequest extends Api {
   json: unknown;
 }
+
+export const below = ({ url, headers }: Api, path: string): Api => ({ url: url + path, headers });
 
 /** The frame for `data: [DONE]`. */
 export const DONE = Symbol("done");

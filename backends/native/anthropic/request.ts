@@ -1,7 +1,7 @@
 import type { ModelMessage } from "../../../src/contracts/backend.ts";
 import type { ProviderConfig } from "../../../src/contracts/config.ts";
-import { inTurns, withCallIds } from "../history.ts";
-import { type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
+import { bySpeaker, withCallIds } from "../history.ts";
+import { type Api, type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
 
 /** Later versions drop `temperature`. */
@@ -13,7 +13,7 @@ const ON_A_BUDGET = /^(?!.*claude)|claude-3|claude-[a-z]+-4(-[0-5])?(-\d{8}|-lat
 
 type Block = Record<string, unknown>;
 
-export const anthropicApi = ({ base_url, api_key }: ProviderConfig): Omit<WireRequest, "json"> => ({
+export const anthropicApi = ({ base_url, api_key }: ProviderConfig): Api => ({
   url: `${base_url.replace(/\/v1$/, "")}/v1`,
   headers: { "anthropic-version": API_VERSION, ...(api_key && { "x-api-key": api_key.reveal() }) },
 });
@@ -22,7 +22,7 @@ export function request(prompt: Prompt): WireRequest {
   const { model, system, tools } = prompt;
   const { url, headers } = anthropicApi(model.provider);
   const maxTokens = prompt.maxTokens ?? (/claude-3-(?!7)/.test(model.name) ? 4096 : 32_000);
-  const turns = inTurns(withCallIds(prompt.messages, /^[\w-]{1,64}$/), toBlocks);
+  const turns = bySpeaker(withCallIds(prompt.messages, /^[\w-]{1,64}$/), toBlocks);
   const systemBlocks: Block[] = system ? [{ type: "text", text: system }] : [];
   // Two turns are marked, so that the history stays cached even when the newest message is not sent again as it was.
   for (const blocks of prompt.plain ? [] : [systemBlocks, ...turns.slice(-2).map(({ parts }) => parts)]) {

@@ -1,20 +1,20 @@
 import type { Model, ModelMessage } from "../../../src/contracts/backend.ts";
 import type { ProviderConfig } from "../../../src/contracts/config.ts";
-import { inTurns } from "../history.ts";
-import { type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
+import { bySpeaker } from "../history.ts";
+import { type Api, type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
 
 const BUDGETS = { off: 0, low: 1024, medium: 8192, high: 24_576 };
 /** Gemini 3 refuses an unsigned call, and takes this for one that it did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
 
-export const geminiApi = ({ base_url, api_key }: ProviderConfig): Omit<WireRequest, "json"> => ({
+export const geminiApi = ({ base_url, api_key }: ProviderConfig): Api => ({
   url: /\/v\d\w*$/.test(base_url) ? base_url : `${base_url}/v1beta`,
   headers: api_key ? { "x-goog-api-key": api_key.reveal() } : {},
 });
 
 /** The model's address, to which the name of a method is added. */
-export function geminiEndpoint({ provider, name }: Model): Omit<WireRequest, "json"> {
+export function geminiEndpoint({ provider, name }: Model): Api {
   const { url, headers } = geminiApi(provider);
   return { url: `${url}/models/${encodeURIComponent(name.replace(/^models\//, ""))}`, headers };
 }
@@ -27,7 +27,9 @@ export function request(prompt: Prompt): WireRequest {
     think && (isOld ? { thinkingBudget: BUDGETS[think] } : { thinkingLevel: think.replace("off", "minimal") });
   const declarations = tools.map(({ parameters, ...tool }) => ({ ...tool, parametersJsonSchema: parameters }));
   const ownIds = new Set<string>();
-  const turns = inTurns(prompt.messages, (message) => toParts(message, ownIds, isOld ? undefined : FOREIGN_SIGNATURE));
+  const turns = bySpeaker(prompt.messages, (message) =>
+    toParts(message, ownIds, isOld ? undefined : FOREIGN_SIGNATURE),
+  );
   return {
     url: `${url}:streamGenerateContent?alt=sse`,
     headers,
