@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { AdapterContext } from "../../src/contracts/adapter.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
+import { Recent } from "../../src/kit/recent.ts";
 import { HOUR, MINUTE, SECOND, withDeadline } from "../../src/kit/time.ts";
 import type { Client } from "./client.ts";
 import { directChat } from "./outbound.ts";
@@ -16,7 +17,7 @@ const MAX_REMEMBERED = 2000;
 
 /** What events leave out. Every look-up resolves to `undefined` when it fails or is slow: none may cost a message. */
 export class Directory {
-  readonly #names = new Map<string, { name: Promise<string | undefined>; until: number }>();
+  readonly #names = new Recent<{ name: Promise<string | undefined>; until: number }>(MAX_REMEMBERED);
 
   constructor(
     private readonly client: Client,
@@ -26,7 +27,6 @@ export class Directory {
   nameOf(user: string): Promise<string | undefined> {
     const known = this.#names.get(user);
     if (known && known.until > Date.now()) return known.name;
-    if (this.#names.size >= MAX_REMEMBERED) this.#names.clear();
     const name = this.#lookUp(async (signal) => {
       const { profile, real_name, name } = (await this.client.call("users.info", { user }, Described, signal)).user;
       entry.until += HOUR;

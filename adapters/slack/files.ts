@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { AdapterContext } from "../../src/contracts/adapter.ts";
 import { SendError } from "../../src/contracts/errors.ts";
+import { uploadAhead } from "../../src/contracts/json-api.ts";
 import type { Address, Attachment } from "../../src/contracts/message.ts";
-import { errorMessage } from "../../src/kit/errors.ts";
 import type { Client } from "./client.ts";
 import { File } from "./payloads.ts";
 
@@ -48,17 +48,12 @@ const belongsTo = (api: URL, file: URL): boolean =>
 export async function upload(
   client: Client,
   files: AdapterContext["files"],
-  { ref, name }: Attachment,
+  file: Attachment,
   to: Address,
   signal: AbortSignal,
 ): Promise<string> {
-  const bytes = await files.read(ref);
-  if (!bytes) throw new SendError("rejected", `${name} is no longer stored`);
-  const id = await stage(client, name, bytes, signal).catch((error) => {
-    // Nobody sees a file before it is shared, so a failure up to here leaves no doubt.
-    throw error instanceof SendError ? error : new SendError("retry", errorMessage(error));
-  });
-  const share = { files: [{ id, title: name }], channel_id: to.chat, thread_ts: to.thread };
+  const id = await uploadAhead(files, file, (bytes) => stage(client, file.name, bytes, signal));
+  const share = { files: [{ id, title: file.name }], channel_id: to.chat, thread_ts: to.thread };
   await client.call("files.completeUploadExternal", share, z.unknown(), signal);
   return id;
 }

@@ -1,8 +1,7 @@
 // The parts of Slack's frames and answers that paw reads.
 import * as z from "zod";
+import { detail } from "../../src/kit/parse.ts";
 
-/** A detail that cannot be read is left out, so that it never costs the message. */
-const detail = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
 export const word = detail(z.string());
 const number = detail(z.number());
 const flag = detail(z.boolean());
@@ -51,7 +50,7 @@ export const Frame = z.object({
 });
 
 export const Kind = z.object({ type: word, event: detail(z.object({ type: word })) });
-export const Event = z.object({ event: Message.extend({ type: z.string(), channel: z.string(), channel_type: word }) });
+export const Event = z.object({ event: Message.extend({ type: z.string(), channel: z.string() }) });
 
 export const Press = z.object({
   user: z.object({ id: z.string() }),

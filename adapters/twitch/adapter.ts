@@ -51,7 +51,11 @@ export async function createAdapter(settings: Settings, context: AdapterContext)
   }
 
   async function validateHourly(): Promise<void> {
-    for (await sleep(HOUR, signal); !signal.aborted; await sleep(HOUR, signal)) await tokens.validate();
+    for (;;) {
+      await sleep(HOUR, signal);
+      if (signal.aborted) return;
+      await tokens.validate();
+    }
   }
 
   return {

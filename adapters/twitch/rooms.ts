@@ -37,11 +37,8 @@ export class Rooms {
   async keepJoined(chat: Chat, signal: AbortSignal): Promise<void> {
     for (let rounds = 1; !signal.aborted; rounds = this.#absent.size === 0 ? 1 : rounds + 1) {
       const missing = [...this.#absent.keys()];
-      for (
-        let batch = missing.splice(0, JOINS);
-        batch.length > 0 && !signal.aborted;
-        batch = missing.splice(0, JOINS)
-      ) {
+      while (missing.length > 0 && !signal.aborted) {
+        const batch = missing.splice(0, JOINS);
         for (const room of batch) chat.write(`JOIN ${room}`);
         await sleep(JOIN_WINDOW_MS, signal);
         for (const room of batch) if (this.#absent.get(room) === "") this.#leave(room, "no answer. Check its name");

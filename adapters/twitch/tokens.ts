@@ -8,7 +8,7 @@ import { oneLine } from "../../src/kit/text.ts";
 import { MINUTE, SECOND, withDeadline } from "../../src/kit/time.ts";
 import type { Settings } from "./settings.ts";
 
-export const SCOPES = ["chat:read", "chat:edit"];
+const SCOPES = ["chat:read", "chat:edit"];
 /** A token this new was not refused for its age, so another would fare no better. */
 const FRESH_MS = MINUTE;
 

@@ -1,5 +1,4 @@
-import type { Adapter, AdapterContext } from "../../src/contracts/adapter.ts";
-import { deliveredByMailbox } from "../../src/contracts/adapter.ts";
+import { type Adapter, type AdapterContext, deliveredByMailbox } from "../../src/contracts/adapter.ts";
 import { untilAborted } from "../../src/kit/time.ts";
 import { forOrigins } from "./origins.ts";
 import { Reception } from "./reception.ts";
