@@ -9,26 +9,27 @@ export interface Driver {
   /** The most characters that users see in one message, where there is a limit. */
   limit?: number;
   /** Each one adds cases, and asks for the members that name it below. */
-  can: Capability[];
+  can: readonly (typeof CAPABILITIES)[number][];
   /** Starts a server with one bot account on it. Each call gives another account. */
   open(): Soon<Platform>;
 }
 
-export type Capability =
-  | "groups"
-  | "threads"
-  | "streaming"
-  | "buttons"
-  | "files"
-  /** What is said while paw is down reaches it afterwards. */
-  | "replay"
-  | "redelivery"
-  | "echo"
-  | "refusal"
-  /** paw keeps a connection or a poll open. */
-  | "link"
-  /** paw signs in to a server. */
-  | "login";
+export const CAPABILITIES = [
+  "groups",
+  "threads",
+  "streaming",
+  "buttons",
+  "files",
+  // What is said while paw is down reaches it afterwards.
+  "replay",
+  "redelivery",
+  "echo",
+  "refusal",
+  // paw keeps a connection or a poll open.
+  "link",
+  // paw signs in to a server.
+  "login",
+] as const;
 
 export interface Platform {
   /** The channel's table in the config. The suite adds `type`, `access = "open"` and `pace = false`. */

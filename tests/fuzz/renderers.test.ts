@@ -5,7 +5,20 @@ import { finalMessage } from "../../src/contracts/message.ts";
 import { bytes, splitText } from "../../src/kit/markdown/index.ts";
 import { holds, textOf } from "./rig.ts";
 
-const ADAPTERS = "discord irc matrix mattermost nextcloud nostr slack telegram twitch whatsapp".split(" ");
+/** The most characters in a part. Telegram's is that of the markup. */
+const LIMITS = {
+  discord: 2000,
+  irc: 512,
+  matrix: 65_536,
+  mattermost: 16_383,
+  nextcloud: 32_000,
+  nostr: 4000,
+  slack: 4000,
+  telegram: 32_768,
+  twitch: 500,
+  whatsapp: 4096,
+};
+const RUNS = ["a", "\u0301", "👩‍", "\u0001", "*", "**a _b ", "[a](", "`a``", ">", "/", "@all ", "https://a.org/"];
 const MARKUP = [
   ..."* ** _ ~~ ` `` < > & \\ | [ ] ( ) ! # : @ - = &amp; &#0; <!-- --> <b> www.a.org a@b.org".split(" "),
   ...["](https://a.org)", "](", "![", "[a]", "[a]: ", "[^1]", "- [ ] ", "- [x] ", "https://a.org/", ' "'],
@@ -18,7 +31,7 @@ const documents = textOf([...MARKUP, ...UNICODE, ...Array(20).fill("Ж")], 40);
 const letters = (text) => text.replaceAll("%D0%96", "Ж").replace(/[^Ж]/g, "").length;
 const stringsIn = (part) => (typeof part === "object" ? Object.values(part).flatMap(stringsIn) : [String(part ?? "")]);
 
-describe.each(ADAPTERS)("%s", async (name) => {
+describe.each(Object.keys(LIMITS))("%s", async (name) => {
   const { render } = await import(`../../adapters/${name}/render.ts`);
   const rendered = (markdown) => render(finalMessage({ channel: name, chat: "1" }, markdown));
 
@@ -30,6 +43,14 @@ describe.each(ADAPTERS)("%s", async (name) => {
       expect(letters(parts.flat().join(""))).toBeGreaterThanOrEqual(letters(markdown));
     });
     holds(property, 300);
+  });
+
+  it("gets through long runs of one thing, within the platform's limit", () => {
+    for (const unit of RUNS) {
+      const parts = rendered(`Ж ${unit.repeat(10_000 / unit.length)} Ж`).map(stringsIn);
+      expect(letters(parts.flat().join("")), unit).toBeGreaterThanOrEqual(2);
+      expect(Math.max(...parts.flat().map(({ length }) => length)), unit).toBeLessThanOrEqual(LIMITS[name]);
+    }
   });
 });
 

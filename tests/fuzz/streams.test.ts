@@ -146,6 +146,11 @@ it("stops reading a stream of tool calls that never ends", async () => {
   expect((await read(WIRES[0], endless())).error.message).toMatch(/more than 128 tool calls/);
 });
 
+it("stops reading a stream that never ends and says nothing", async () => {
+  const comment = `: ${"a".repeat(1024 * 1024)}\n\n`;
+  expect((await read(WIRES[0], Array(65).fill(comment))).error.message).toMatch(/larger than 64 MiB/);
+});
+
 describe("the reasoning filter", () => {
   function shown(pieces) {
     const filter = new TagFilter();

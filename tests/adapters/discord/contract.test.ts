@@ -1,4 +1,5 @@
 import { adapterContract } from "../contract.ts";
+import { CAPABILITIES } from "../platform.ts";
 import { Discord, person } from "./double.ts";
 import { unavailable } from "./rules.ts";
 
@@ -20,19 +21,7 @@ function chatIn(discord, channel, author = channel.user ?? person()) {
 adapterContract({
   type: "discord",
   limit: 2000,
-  can: [
-    "groups",
-    "threads",
-    "streaming",
-    "buttons",
-    "files",
-    "replay",
-    "redelivery",
-    "echo",
-    "refusal",
-    "link",
-    "login",
-  ],
+  can: CAPABILITIES,
   async open() {
     const discord = await Discord.listen();
     return {

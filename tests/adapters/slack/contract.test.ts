@@ -1,4 +1,5 @@
 import { adapterContract } from "../contract.ts";
+import { CAPABILITIES } from "../platform.ts";
 import { BOT, Slack } from "./double.ts";
 import { ApiError, shown } from "./rules.ts";
 
@@ -30,19 +31,7 @@ function chatIn(slack, channel, user, thread_ts = undefined) {
 adapterContract({
   type: "slack",
   limit: 4000,
-  can: [
-    "groups",
-    "threads",
-    "streaming",
-    "buttons",
-    "files",
-    "replay",
-    "redelivery",
-    "echo",
-    "refusal",
-    "link",
-    "login",
-  ],
+  can: CAPABILITIES,
   async open() {
     const slack = await Slack.listen();
     return {

@@ -1,4 +1,5 @@
 import { adapterContract } from "../contract.ts";
+import { CAPABILITIES } from "../platform.ts";
 import { ApiError, inTopic, Telegram } from "./double.ts";
 
 let nextId = 1000;
@@ -26,19 +27,7 @@ function chatIn(telegram, chat, user, thread = undefined) {
 adapterContract({
   type: "telegram",
   limit: 4096,
-  can: [
-    "groups",
-    "threads",
-    "streaming",
-    "buttons",
-    "files",
-    "replay",
-    "redelivery",
-    "echo",
-    "refusal",
-    "link",
-    "login",
-  ],
+  can: CAPABILITIES,
   async open() {
     const telegram = await Telegram.listen(nextId++);
     return {

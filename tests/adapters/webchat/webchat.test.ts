@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { webchat } from "../../../adapters/webchat/index.ts";
+import { VisitorLimits } from "../../../adapters/webchat/limits.ts";
 import { Model } from "../../support/model.ts";
 import { Paw, TOKEN } from "../../support/paw.ts";
 import { range, until } from "../../support/util.ts";
@@ -137,6 +138,14 @@ describe("limits", () => {
     const { hook } = await setUp();
     const arrive = (n) => fetch(`${hook}/visitors`, { method: "POST", headers: { "x-forwarded-for": `192.0.2.${n}` } });
     expect(statuses(await Promise.all(range(31).map(arrive))).sort()).toEqual([...Array(30).fill(201), 429]);
+  });
+
+  it("limits how often an address opens a stream, and the open streams of all addresses", () => {
+    const limits = new VisitorLimits();
+    for (const _ of range(120)) limits.stream("ann", "hers")();
+    expect(() => limits.stream("ann", "hers")).toThrow("Too many connections in a minute.");
+    for (const n of range(2000)) limits.stream(`visitor${n}`, `address${n}`);
+    expect(() => limits.stream("bob", "his")).toThrow("Too many open chats.");
   });
 
   it("limits open streams by visitor and by address, and frees those that close", async () => {
