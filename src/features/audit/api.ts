@@ -6,6 +6,9 @@ import type { Entry } from "./types.ts";
 
 export type { Entry } from "./types.ts";
 
+/** Who did it and, if in a turn, where. */
+export type Actor = Pick<Entry, "actor" | "agent" | "conversation" | "turn">;
+
 /** The actor of what is done at the command line. */
 export const CLI = "cli";
 
@@ -13,7 +16,7 @@ const MAX_NAME_LENGTH = 300;
 const MAX_DETAIL_LENGTH = 2000;
 
 /** The fields that place an entry in a turn, with its asker as the actor. */
-export const during = (turn: Turn): Pick<Entry, "actor" | "agent" | "conversation" | "turn"> => ({
+export const during = (turn: Turn): Actor => ({
   actor: turn.caller.id,
   agent: turn.agent,
   ...where(turn),

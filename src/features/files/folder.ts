@@ -27,7 +27,7 @@ export async function inFolder<T>(real: string, use: (pinned: string) => Promise
 export const atEntry = <T>(real: string, use: (entry: string) => Promise<T>): Promise<T> =>
   inFolder(dirname(real), (pinned) => use(join(pinned, basename(real))));
 
-export function ifMissing(error: unknown): undefined {
+function ifMissing(error: unknown): undefined {
   if (errorCode(error) !== "ENOENT") throw error;
   return undefined;
 }

@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { dirname } from "node:path";
 import type { Host } from "../../contracts/host.ts";
 import type { Turn } from "../../contracts/turn.ts";
-import { deferred, MINUTE } from "../../kit/time.ts";
+import { deferred, inTurns, MINUTE } from "../../kit/time.ts";
 import { type Change, lastChanges, saveChanges, UNFOLLOWED } from "./changes.ts";
 import { atEntry, checkRegular, makeFolder, replaceEntry } from "./folder.ts";
 import { type Layout, Reach } from "./reach.ts";
@@ -25,7 +25,8 @@ export class Keeper {
   readonly #watches = new Set<Watch>();
   /** By workspace. */
   readonly #latest = new Map<string, { snapshot: Snapshot; expiry: NodeJS.Timeout }>();
-  #writes: Promise<unknown> = Promise.resolve();
+  /** Two conversations that edit one file must not both start from the same old content. */
+  readonly #oneAtATime = inTurns();
 
   constructor(private readonly host: Layout & Pick<Host, "store">) {}
 
@@ -67,7 +68,8 @@ export class Keeper {
     return async () => {
       try {
         const after = before && (await this.#snapshot(reach, 2 * MAX_ENTRIES));
-        await this.#writes;
+        // A write that is under way has yet to say that it is foreign.
+        await this.#oneAtATime(async () => {});
         const changes = after ? differences(before, after) : [UNFOLLOWED];
         await this.#save(
           turn,
@@ -91,13 +93,6 @@ export class Keeper {
       this.#hideFromWatches(last.changes);
       return { turn: last.turn, report };
     });
-  }
-
-  /** Two conversations that edit one file must not both start from the same old content. */
-  #oneAtATime<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#writes.then(work);
-    this.#writes = done.catch(() => {});
-    return done;
   }
 
   #hideFromWatches(changes: Change[]): void {

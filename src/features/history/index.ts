@@ -3,7 +3,7 @@ import { defineFeature } from "../../contracts/feature.ts";
 import type { Host, Transcript } from "../../contracts/host.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { escapeMarkdown, oneLine } from "../../kit/text.ts";
-import { duration } from "../../kit/time.ts";
+import { ago } from "../../kit/time.ts";
 
 const PAGE = 20;
 const MAX_TITLE_LENGTH = 80;
@@ -56,7 +56,7 @@ const label = ({ number, title, opening }: Transcript): string =>
 async function list({ conversations }: Host, { turn, argument }: CommandCall, tx: Tx): Promise<string> {
   const found = await conversations.transcripts(tx, turn.conversation, numberIn(argument) ?? HIGHEST_NUMBER, PAGE + 1);
   const lines = found.slice(0, PAGE).map((transcript) => {
-    const when = transcript.id === turn.transcript ? "current" : `${duration(Date.now() - transcript.createdAt)} ago`;
+    const when = transcript.id === turn.transcript ? "current" : ago(transcript.createdAt);
     return `- ${label(transcript)} (${when})`;
   });
   const older = found[PAGE] ? ` /conversations ${found[PAGE].number} shows older ones.` : "";

@@ -1,14 +1,14 @@
 // An extension's own page: its widget and its records.
 import type { VNode } from "preact";
 import { plural } from "../../kit/text.ts";
-import { duration } from "../../kit/time.ts";
+import { ago } from "../../kit/time.ts";
 import { Empty, Loaded } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { Widget } from "../../web/ui/widgets.tsx";
 import { EXTENSIONS_PATH, type Extension, FEATURE, type FilledWidget } from "./types.ts";
 
 export const SkillWidget = ({ id, widget }: { id: string; widget: FilledWidget }): VNode => (
-  <Widget output={widget} note={`${id}, ${duration(Math.max(0, Date.now() - widget.updated_at))} ago`} />
+  <Widget output={widget} note={`${id}, ${ago(widget.updated_at)}`} />
 );
 
 export function Page({ id = "" }: { id?: string }): VNode {

@@ -1,9 +1,10 @@
 // The ways in which an owner gives a skill a secret.
 import { createHash } from "node:crypto";
 import type { Tx } from "../../contracts/store.ts";
+import type { Actor } from "../audit/api.ts";
 import { type Skill, SkillError, Skills } from "../skills/api.ts";
 import { checkedHosts, checkedValue, Vault } from "../vault/api.ts";
-import { type Actor, allGrants, credentialsOf, type Grant, grant, type Place } from "./grants.ts";
+import { allGrants, credentialsOf, type Grant, grant, type Place } from "./grants.ts";
 import { programsOf } from "./types.ts";
 
 const declares = (skill: Skill, name: string): boolean => credentialsOf(skill).some(({ key }) => key === name);

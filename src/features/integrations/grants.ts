@@ -2,13 +2,12 @@
 import { createHash } from "node:crypto";
 import type { Host } from "../../contracts/host.ts";
 import type { Reader, Tx } from "../../contracts/store.ts";
-import { type Entry, record } from "../audit/api.ts";
+import { type Actor, record } from "../audit/api.ts";
 import { type Credential, enabledIds, type Manifest, type Skill } from "../skills/api.ts";
 import { removeSecret } from "../vault/api.ts";
 
 /** What both the daemon and a command have. */
 export type Place = Pick<Host, "config" | "environment" | "home" | "store"> & Partial<Pick<Host, "conceal">>;
-export type Actor = Pick<Entry, "actor" | "agent" | "conversation" | "turn">;
 
 export interface Grant {
   skill: string;

@@ -31,7 +31,7 @@ export const outputInput = z.object({
   data: jsonObject.describe(DATA_SHAPES),
 });
 
-export const tableInput = z.object({ namespace: name, table: name });
+const tableInput = z.object({ namespace: name, table: name });
 export const recordInput = tableInput.extend({
   id: z.preprocess((id) => (typeof id === "number" ? String(id) : id), name),
 });

@@ -2,9 +2,9 @@
 import { holdLock, type Reader, type Store } from "../../contracts/store.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { storable } from "../../kit/text.ts";
-import { record } from "../audit/api.ts";
+import { type Actor, record } from "../audit/api.ts";
 import type { Skill } from "../skills/api.ts";
-import { type Actor, allGrants, heldBy, type Place } from "./grants.ts";
+import { allGrants, heldBy, type Place } from "./grants.ts";
 import { readiness } from "./readiness.ts";
 import { fillKeys } from "./secrets.ts";
 

@@ -6,6 +6,7 @@ import type { Host } from "../../contracts/host.ts";
 import type { Effects, ToolContext, ToolOutput } from "../../contracts/tool.ts";
 import { isInside, resolveLinks } from "../../kit/paths.ts";
 import { findProgram } from "../../kit/sandbox/program-files.ts";
+import { shellWord } from "../../kit/text.ts";
 import { SECOND } from "../../kit/time.ts";
 import { during, record } from "../audit/api.ts";
 import type { Skill } from "../skills/api.ts";
@@ -47,10 +48,8 @@ async function check(host: Host, skill: Skill, { program, args }: RunInput): Pro
 export async function assess(host: Host, skill: Skill, input: RunInput): Promise<Partial<Effects>> {
   const secrets = await check(host, skill, input);
   await host.sandbox.ready();
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   const details = `It gets the network${secrets.map((name) => `, {${name}}`).join("")} and the workspace.`;
-  return { command: [input.program, ...input.args].map(quoted).join(" "), outward: true, details };
+  return { command: [input.program, ...input.args].map(shellWord).join(" "), outward: true, details };
 }
 
 export async function run(

@@ -1,6 +1,7 @@
 // How a refresh ends. This runs in a transaction, which cannot wait for an import, so it is always loaded.
 import type { Report } from "../../contracts/errand.ts";
 import type { Host } from "../../contracts/host.ts";
+import { finalMessage } from "../../contracts/message.ts";
 import type { Reader, Tx } from "../../contracts/store.ts";
 import { oneLine } from "../../kit/text.ts";
 import { ownerChats } from "../access/api.ts";
@@ -49,6 +50,6 @@ export async function settle(
   await record(tx, { kind: "skill", action: "paused", subject: skill, actor: "paw", detail: problem ?? "" });
   const markdown = `The widget of \`${skill}\` failed to refresh ${MAX_FAILURES} times in a row, and is paused. The Skills page says why.`;
   for (const { to } of await ownerChats(tx, host.config)) {
-    await host.send(tx, { kind: "final", to, markdown, attachments: [], choices: [] });
+    await host.send(tx, finalMessage(to, markdown));
   }
 }

@@ -1,12 +1,11 @@
 // How a skill's server is reached. Its manifest is a stranger's, so it gets the sandbox or the network guard.
-import * as z from "zod";
 import type { Host } from "../../contracts/host.ts";
 import { asFetch } from "../../kit/network.ts";
 import { namesSite, siteOf } from "../../kit/site.ts";
 import { record } from "../audit/api.ts";
 import { fillKeys, type GrantedSecret } from "../integrations/api.ts";
 import type { McpServer, Skill } from "../skills/api.ts";
-import { Guard, webSettings } from "../web/api.ts";
+import { guardOf } from "../web/api.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { settings } from "./settings.ts";
 
@@ -30,7 +29,7 @@ export function skillEndpoint(
     if (!URL.canParse(url)) throw new Error("Its url is not a full address, or needs a credential that is not set.");
     const stray = used.find(({ hosts }) => !hosts.some((entry) => namesSite(entry, siteOf(new URL(url)))));
     if (stray) throw new Error(`${stray.key} may not be sent to the host in its url.`);
-    const guard = new Guard({ ...host.config.network, ...z.object(webSettings.network).parse(host.config.network) });
+    const guard = guardOf(host.config);
     const reach = { listedPrivate: true, confidential: used.length > 0 };
     let noted: Promise<void> | undefined;
     const fetch = asFetch(async (address, options) => {

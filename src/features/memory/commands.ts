@@ -86,7 +86,7 @@ export const forget: Prepare = async (desk, call, signal) => {
   };
 };
 
-const forgetAll: Prepare = async ({ host: { store }, keeper }, { argument, turn }) => {
+const forgetAll: Prepare = async ({ host: { store, changed } }, { argument, turn }) => {
   if (!turn.message.direct && turn.caller.role !== "owner") return say("Only an owner can empty a group's memory.");
   const spaces = await spacesOf(store, holderOf(turn));
   const total = spaces.reduce((sum, { size }) => sum + size, 0);
@@ -95,7 +95,7 @@ const forgetAll: Prepare = async ({ host: { store }, keeper }, { argument, turn 
   if (!/confirm$/i.test(argument)) return say(`That forgets ${things} for good. To go on, send /forget all confirm`);
   for (const { id } of spaces) await removeGradually(store, "space = ?", id);
   return async (_call, tx) => {
-    keeper.changed(tx);
+    changed(tx);
     return `Forgot ${things}.`;
   };
 };

@@ -75,7 +75,7 @@ export class Keeper {
     const own = { ...draft, content: this.host.redact(draft.content), author: turn.caller.id, untrusted };
     const [stored] = await add(tx, holderOf(turn), [own]);
     if (this.embedder && !stored?.known) await queueFor(this.host, tx, EMBED, turn);
-    this.changed(tx);
+    this.host.changed(tx);
     return stored;
   }
 
@@ -89,15 +89,11 @@ export class Keeper {
 
   async forget(tx: Tx, id: number): Promise<void> {
     await remove(tx, "id = ?", id);
-    this.changed(tx);
+    this.host.changed(tx);
   }
 
   async afterTurn(turn: Turn, tx: Tx): Promise<void> {
     if (this.#behind.has(turn)) await queueFor(this.host, tx, EMBED, turn);
-  }
-
-  changed(tx: Tx): void {
-    this.host.changed(tx);
   }
 
   line({ id, updated_at, content }: Memory): string {

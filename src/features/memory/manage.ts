@@ -5,7 +5,7 @@ import { search } from "./search.ts";
 import { allSpaces, linkedTo, type Space } from "./spaces.ts";
 import type { Holder, MemoryPage, OwnerList } from "./types.ts";
 
-export const PAGE = 50;
+const PAGE = 50;
 
 export async function spacesFor(store: Store, { kind, owner, agent }: Partial<Holder>): Promise<Space[]> {
   return (await allSpaces(store)).filter(

@@ -7,7 +7,7 @@ import { byMeaning, type Meaning } from "./vectors.ts";
 import { isFiller, wordsIn } from "./words.ts";
 
 /** Of a longer text, the start and the end are searched for. */
-export const MAX_QUERY_LENGTH = 2000;
+const MAX_QUERY_LENGTH = 2000;
 
 /** Age, importance and diversity need some to choose from. */
 const SPARE_CANDIDATES = 4;

@@ -5,15 +5,13 @@ import { dirname, join } from "node:path";
 import { suggestion } from "../../contracts/settings.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { errorCode } from "../../kit/errors.ts";
-import { type Entry, record } from "../audit/api.ts";
+import { type Actor, record } from "../audit/api.ts";
 import { forgetSkill } from "../integrations/api.ts";
 import { builtInFolder, dataFolder, foldersIn, Loader } from "./loader.ts";
 import { configuredIds, enabledIds, pinOf } from "./records.ts";
 import type { Place } from "./settings.ts";
 import type { Tree } from "./tree.ts";
 import { type Review, SkillError } from "./types.ts";
-
-export type Actor = Pick<Entry, "actor" | "agent" | "conversation" | "turn">;
 
 /** The agent that was named, or else the only one or "default". */
 export function agentNamed({ config }: Pick<Place, "config">, name: string | undefined): string {

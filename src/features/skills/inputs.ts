@@ -1,7 +1,7 @@
 // What the tools, the routes and the commands take alike.
 import * as z from "zod";
 
-export const STARTERS = ["rest", "cli", "scraper"] as const;
+const STARTERS = ["rest", "cli", "scraper"] as const;
 
 const words = (max: number): z.ZodString => z.string().trim().min(1).max(max);
 

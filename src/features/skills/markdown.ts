@@ -58,7 +58,7 @@ export function parseMarkdown(text: string, file: string, folderName: string): O
   };
 }
 
-export const slug = (name: string): string =>
+const slug = (name: string): string =>
   name
     .normalize("NFC")
     .toLowerCase()

@@ -7,7 +7,7 @@ import { atEntry, readEntry, reasonFor } from "../files/api.ts";
 import { SkillError } from "./types.ts";
 
 const MIB = 1024 * 1024;
-export const MAX_FILES = 500;
+const MAX_FILES = 500;
 export const MAX_BYTES = 20 * MIB;
 const MAX_DEPTH = 12;
 

@@ -1,4 +1,5 @@
 import type { FieldType, WIDGET_TYPES } from "../../contracts/widget.ts";
+
 export const MANIFEST_FILE = "pawz-skill.toml";
 export const MARKDOWN_FILE = "SKILL.md";
 
@@ -15,7 +16,7 @@ export const CATEGORIES = [
 ] as const;
 
 export type Category = (typeof CATEGORIES)[number];
-export type WidgetType = (typeof WIDGET_TYPES)[number];
+type WidgetType = (typeof WIDGET_TYPES)[number];
 export type Tier = "skill" | "integration" | "extension";
 
 export interface Credential {

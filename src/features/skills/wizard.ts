@@ -1,18 +1,19 @@
 // `paw skill new`: asks for what the flags left out, tests the result, and writes it to a folder.
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { CommandError, EXIT } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { Network } from "../../kit/network.ts";
 import { describeIssues } from "../../kit/parse.ts";
 import { expandHome } from "../../kit/paths.ts";
+import { findProgram } from "../../kit/sandbox/program-files.ts";
 import { SECOND } from "../../kit/time.ts";
 import { writeTree } from "./changes.ts";
 import { draft } from "./draft.ts";
 import { type Idea, idea as ideaSchema } from "./inputs.ts";
-import { answered, onTerminal } from "./terminal.ts";
+import { answered, flag, onTerminal } from "./terminal.ts";
 import { MANIFEST_FILE, SkillError } from "./types.ts";
 
 type Answers = Record<string, unknown>;
@@ -55,7 +56,7 @@ async function tryOut(
   { config }: CliContext,
 ): Promise<{ ok: boolean; text: string }> {
   if (starter === "cli") {
-    const ok = (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
+    const ok = findProgram(program, process.env.PATH) !== undefined;
     return { ok, text: `${program} is ${ok ? "" : "not "}on this machine's PATH.` };
   }
   try {
@@ -80,7 +81,7 @@ export async function create(context: CliContext): Promise<Printed> {
     );
   const idea = parsed.data;
   const manifest = draft(idea);
-  const folder = resolve(expandHome(typeof flags.out === "string" ? flags.out : idea.id));
+  const folder = resolve(expandHome(flag(context, "out") ?? idea.id));
   const file = join(folder, MANIFEST_FILE);
   if (existsSync(file)) throw new SkillError(`${file} exists already. Name another folder with --out.`);
   await writeTree(folder, [{ path: MANIFEST_FILE, bytes: Buffer.from(manifest), executable: false }]);

@@ -2,11 +2,12 @@ import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction, type Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
+import type { Config, Configured } from "../../contracts/config.ts";
 import { Network, NetworkError, type RequestOptions } from "../../kit/network.ts";
 import type { HttpResponse } from "../../kit/response.ts";
 import { namesSite, parseSite, type Site, siteOf, siteText } from "../../kit/site.ts";
 import { isPublic, isWithin } from "./addresses.ts";
-import type { NetworkRules } from "./settings.ts";
+import type { NetworkRules, settings } from "./settings.ts";
 
 export type Resolver = (host: string) => Promise<LookupAddress[]>;
 
@@ -113,6 +114,9 @@ export class Guard {
     return reach.listedPrivate && this.rules.allow_private.some(holds);
   }
 }
+
+/** For another feature, whose type of config does not know these keys, though every config has them. */
+export const guardOf = (config: Config): Guard => new Guard((config as Configured<typeof settings>).network);
 
 function notPublic(site: Site, { listedPrivate }: Reach): BlockedError {
   const fix = listedPrivate

@@ -1,16 +1,11 @@
-import { isIP } from "node:net";
 import * as z from "zod";
 import type { Configured } from "../../contracts/config.ts";
 import { httpUrl, oneOf, secret, table, text } from "../../contracts/settings.ts";
+import { isAddressRange } from "../../kit/address-range.ts";
 import { parseSite } from "../../kit/site.ts";
 
-function isRange(entry: string): boolean {
-  const [, address = "", bits] = entry.match(/^([^/%]+)\/(\d+)$/) ?? [];
-  return isIP(address) > 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
-}
-
 const privateEntry = text.refine(
-  (entry) => isRange(entry) || parseSite(entry),
+  (entry) => isAddressRange(entry) || parseSite(entry),
   'must be HOST, HOST:PORT or a range, such as "127.0.0.1:5678" or "192.168.1.0/24"',
 );
 
