@@ -10,16 +10,15 @@ import { columns, oneLine } from "../../kit/text.ts";
 import { CLI } from "../audit/api.ts";
 import { eraseWithLinked } from "./erase.ts";
 import * as field from "./fields.ts";
-import { browse, listOwners, spacesFor } from "./manage.ts";
-import { add, change, remove } from "./records.ts";
+import { browse, listOwners, redacted, spacesFor } from "./manage.ts";
+import { add, change, newest, remove } from "./records.ts";
 import { linkedTo } from "./spaces.ts";
 import { exported, importAll, parseExport } from "./transfer.ts";
 import { MAX_CONTENT_LENGTH } from "./types.ts";
 
 const MAX_IMPORT_BYTES = 256 * 1024 * 1024;
 
-const id = z.string().transform(field.idIn).pipe(z.int("must be a number from `paw memory list`"));
-const Whose = z.object({ owner: field.owner.optional(), agent: z.string().optional(), before: id.optional() });
+const Whose = z.object({ owner: field.owner.optional(), agent: z.string().optional(), before: field.id.optional() });
 const Details = z.object({
   category: field.category.optional(),
   importance: z.coerce.number().pipe(field.importance).optional(),
@@ -35,8 +34,8 @@ const missing = (number: number): CommandError =>
   new CommandError(`There is no memory ${number}. \`paw memory list\` shows them.`);
 
 export async function owners({ store }: CliContext): Promise<Printed> {
-  const data = await listOwners(store);
-  const rows = data.map((row) => [
+  const owners = await listOwners(store);
+  const rows = owners.map((row) => [
     oneLine(row.owner, 200),
     row.kind,
     row.agent,
@@ -44,14 +43,15 @@ export async function owners({ store }: CliContext): Promise<Printed> {
     row.linked.join(", "),
   ]);
   return {
-    data,
+    data: { owners },
     text: rows.length > 0 ? columns([["OWNER", "KIND", "AGENT", "MEMORIES", "LINKED"], ...rows]) : "No memories.",
   };
 }
 
-export async function list({ store, flags, args }: CliContext): Promise<Printed> {
+export async function list(context: CliContext): Promise<Printed> {
+  const { store, flags, args } = context;
   const { before, ...whose } = read(Whose, flags);
-  const data = await browse(store, await spacesFor(store, whose), args.join(" "), before);
+  const data = await browse(context, await spacesFor(store, whose), args.join(" "), before);
   const rows = data.memories.map(({ id, owner, agent, category, content }) =>
     [`${id}`, owner, agent, category, content].map((cell) => oneLine(cell, MAX_CONTENT_LENGTH)),
   );
@@ -72,22 +72,29 @@ export async function create({ store, config, redact, flags, args: [owner, ...wo
 
 export async function edit({ store, redact, flags, args: [number, ...words] }: CliContext): Promise<Printed> {
   const content = words.length > 0 ? redact(words.join(" ")) : undefined;
-  const to = read(Details.extend({ id, content: field.content.optional() }), { ...flags, id: number, content });
+  const to = read(Details.extend({ id: field.id, content: field.content.optional() }), {
+    ...flags,
+    id: number,
+    content,
+  });
   if (!(to.content ?? to.category ?? to.importance))
     throw new CommandError("Give a new text, --category or --importance.", EXIT.usage);
   const data = await store.write((tx) => change(tx, to.id, to));
   if (!data) throw missing(to.id);
-  return { data, text: `Changed memory ${to.id}.` };
+  return { data: { ...data, content: redact(data.content) }, text: `Changed memory ${to.id}.` };
 }
 
 export async function forget({ store, args }: CliContext): Promise<Printed> {
-  const data = read(z.object({ id }), { id: args[0] });
+  const data = read(z.object({ id: field.id }), { id: args[0] });
   if ((await store.write((tx) => remove(tx, "id = ? AND transcript IS NULL", data.id))) === 0) throw missing(data.id);
   return { data, text: `Forgot memory ${data.id}.` };
 }
 
-export async function save({ store, flags, args: [file] }: CliContext): Promise<Printed> {
-  const memories = await exported(store, await spacesFor(store, read(Whose, flags)));
+export async function save(context: CliContext): Promise<Printed> {
+  const { store, flags, args } = context;
+  const [file] = args;
+  const all = await newest(store, await spacesFor(store, read(Whose, flags)), Number.MAX_SAFE_INTEGER);
+  const memories = exported(redacted(context, all));
   const text = memories.map((memory) => JSON.stringify(memory)).join("\n");
   if (file === undefined) return { data: memories, text };
   await writeFile(file, `${text}\n`, { mode: 0o600 }).catch((error) => {

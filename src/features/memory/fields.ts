@@ -19,6 +19,8 @@ export const owner = z
   .trim()
   .regex(/^[\w-]+:\P{Cc}{1,400}$/u, "must be CHANNEL:USER or CHANNEL:CHAT, such as telegram:1001");
 
+export const id = z.string().transform(idIn).pipe(z.int("must be a memory's number, as the list shows it"));
+
 /** A memory's number, as people type it. */
 export function idIn(text: string): number | undefined {
   const digits = text

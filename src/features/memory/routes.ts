@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CommandError, HttpError } from "../../contracts/errors.ts";
-import { type HttpCall, readBody } from "../../contracts/http.ts";
+import { type HttpCall, readBody, readQuery } from "../../contracts/http.ts";
 import { API_OWNER } from "../access/api.ts";
 import { eraseWithLinked } from "./erase.ts";
 import * as field from "./fields.ts";
@@ -18,6 +18,14 @@ const Fields = z.object({
   importance: field.importance.optional(),
 });
 
+const Filter = z.object({
+  kind: field.kind.optional(),
+  owner: z.string().optional(),
+  agent: z.string().optional(),
+  search: z.string().default(""),
+  before: field.id.optional(),
+});
+
 const NO_SUCH_MEMORY = "There is no such memory. It may have been forgotten.";
 
 export const owners: Handler = async ({ store, config }): Promise<OwnerList> => ({
@@ -25,13 +33,9 @@ export const owners: Handler = async ({ store, config }): Promise<OwnerList> => 
   agents: Object.keys(config.agents),
 });
 
-export const list: Handler = async ({ store }, { request }) => {
-  const { search = "", before, kind, owner, agent } = Object.fromEntries(new URL(request.url).searchParams);
-  const from = before === undefined ? undefined : field.idIn(before);
-  if (before !== undefined && from === undefined) throw new HttpError(400, "before must be a memory's id.");
-  const known = field.kind.optional().safeParse(kind);
-  if (!known.success) throw new HttpError(400, "kind must be person or group.");
-  return browse(store, await spacesFor(store, { kind: known.data, owner, agent }), search, from);
+export const list: Handler = async (host, { request }) => {
+  const { search, before, ...whose } = readQuery(request, Filter);
+  return browse(host, await spacesFor(host.store, whose), search, before);
 };
 
 export const create: Handler = async ({ store, config, redact }, { request }) => {
@@ -52,7 +56,7 @@ export const edit: Handler = async ({ store, redact }, { request, params }) => {
   const to = content === undefined ? rest : { ...rest, content: redact(content), untrusted: false };
   const changed = await store.write((tx) => change(tx, field.idIn(params.id ?? "") ?? 0, to));
   if (!changed) throw new HttpError(404, NO_SUCH_MEMORY);
-  return changed;
+  return { ...changed, content: redact(changed.content) };
 };
 
 export const forget: Handler = async ({ store }, { params }) => {

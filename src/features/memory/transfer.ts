@@ -5,8 +5,7 @@ import type { Store } from "../../contracts/store.ts";
 import { describeIssues, isRecord, parseJson } from "../../kit/parse.ts";
 import { sleep } from "../../kit/time.ts";
 import * as field from "./fields.ts";
-import { add, BATCH, type Draft, newest } from "./records.ts";
-import type { Space } from "./spaces.ts";
+import { add, BATCH, type Draft } from "./records.ts";
 import { type Holder, type Memory, SOURCES } from "./types.ts";
 
 const MAX_PROBLEMS = 10;
@@ -37,9 +36,8 @@ const Line = z.strictObject({
 });
 
 /** Oldest first, which is the order to import them in. */
-export async function exported(store: Store, spaces: Space[]): Promise<object[]> {
-  const memories: Memory[] = await newest(store, spaces, Number.MAX_SAFE_INTEGER);
-  return memories.reverse().map(({ id: _id, author, untrusted, ...memory }) => ({
+export function exported(newestFirst: Memory[]): object[] {
+  return newestFirst.toReversed().map(({ id: _id, author, untrusted, ...memory }) => ({
     ...memory,
     author: author || undefined,
     untrusted: untrusted || undefined,

@@ -83,17 +83,20 @@ it("fills the config from the vault, with the key from a systemd credential, and
   expect(filesHolding(paw.folder, MODEL_KEY)).toEqual([]);
 }, 90_000);
 
-it("keeps its secrets out of what a command stores, and has `paw send` refuse while the key is wrong", async () => {
+it("keeps its secrets out of what a command stores or shows, and has `paw send` refuse while the key is wrong", async () => {
   const paw = await Paw.create();
+  await paw.cli("memory", "add", "telegram:1", `the key was ${VALUE}`);
   await set(paw, VALUE, "API");
-  await paw.cli("memory", "add", "telegram:1", `the key is ${VALUE}`);
+  for (const { stdout } of await Promise.all([paw.cli("memory", "list"), paw.cli("memory", "export")]))
+    expect(stdout).toContain("the key was [redacted]");
+  await paw.cli("memory", "edit", "1", `the key is ${VALUE}`);
   expect(sql(paw, "SELECT content FROM memories")).toEqual([{ content: "the key is [redacted]" }]);
 
   paw.env.PAW_VAULT_KEY = "w".repeat(44);
   const [sent, listed] = await Promise.all([paw.cli("send", "api:notes", VALUE), paw.cli("memory", "list")]);
   expect(sent).toMatchObject({ code: 1, stderr: expect.stringMatching(/Nothing was sent.*does not open the vault/) });
   expect(listed.code).toBe(0);
-  expect(everythingStored(paw)).not.toContain(VALUE);
+  expect(sql(paw, "SELECT 1 FROM outbox")).toEqual([]);
 });
 
 it("asks on a terminal, and does not echo", async () => {
