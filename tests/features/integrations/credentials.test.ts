@@ -89,6 +89,7 @@ it("keeps edits beside the pin, and passes no grant to new programs or to a name
   await desk.setSecret("DESK_KEY", FIRST);
   await desk.paw.start();
   await desk.api("integrations/tickets/instructions", { text: "As edited." });
+  expect((await desk.api("integrations/tickets/instructions", { text: "x".repeat(100_001) })).status).toBe(400);
   expect(await read()).toMatch(/As edited\.$/);
   expect((await desk.api("skills")).problems).toEqual([]);
   await desk.api("integrations/tickets/instructions", { text: null });

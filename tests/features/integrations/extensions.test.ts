@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { outputOf } from "../../../src/contracts/widget-data.ts";
+import { show as showWidget } from "../../../src/features/integrations/widgets.ts";
 import { sql } from "../../support/store.ts";
 import { never, range, until } from "../../support/util.ts";
 import { createDesk, storage, widget } from "./rig.ts";
@@ -114,6 +115,12 @@ it("refreshes only once switched on, through a kill, with no history, and pauses
   expect(await state()).toMatchObject({ paused: true, problem: expect.stringContaining("No luck.") });
   await desk.api("integrations/sky/refresh", { agent: null });
   expect(await state()).toBeNull();
+});
+
+it("refuses a widget of more than 64 KiB", () => {
+  const data = { columns: ["a", "b"], rows: range(100).map(() => ["x".repeat(400), "y".repeat(400)]) };
+  const skill = { id: "sky", widget: { title: "Sky", fields: [] } };
+  expect(() => showWidget({ redact: String }, skill, { widget_type: "table", data }, {})).toThrow("can hold 65536");
 });
 
 it("types a table from the manifest's fields, and refuses what does not fit", () => {

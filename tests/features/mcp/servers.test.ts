@@ -87,6 +87,10 @@ describe("the new generation", () => {
 });
 
 describe("a server's life", () => {
+  it("keeps the first 2,000 tools", async () => {
+    expect(await connect(double({ filler: 2000 })).list()).toHaveLength(2000);
+  });
+
   it("starts once for calls at the same time, reads every page, and follows a change of the list", async () => {
     const server = double({ filler: 100 });
     const { list, text } = connect({ command: server.command });

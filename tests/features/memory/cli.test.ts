@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from "node:fs";
+import { statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parseExport } from "../../../src/features/memory/transfer.ts";
@@ -22,6 +22,8 @@ it("adds, edits and searches with no daemon, and carries it all to another paw",
   expect((await other.cli("memory", "export")).stdout).toBe(stdout);
   writeFileSync(file, `\uFEFF${stdout.replaceAll("\n", "\r\n")}`, "utf16le");
   expect((await other.cli("memory", "import", file)).stdout).toContain("Imported 0, and skipped 2");
+  truncateSync(file, 256 * 2 ** 20 + 1);
+  expect((await other.cli("memory", "import", file)).stderr).toContain("larger than 256 MiB");
 }, 120_000);
 
 it("reads an array as it does lines, and forgives case, blanks and quoted numbers", () => {

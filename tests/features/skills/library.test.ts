@@ -195,6 +195,8 @@ describe("installing", () => {
     await expect(review(skill(Object.fromEntries(range(500).map((i) => [`f${i}`, ""]))))).rejects.toThrow(
       "may hold 500 files",
     );
+    await expect(review(skill({ [`${"a/".repeat(12)}f`]: "" }))).rejects.toThrow("more than 12 folders deep");
+    await expect(review(skill({ "SKILL.md": "x".repeat(2 ** 20 + 1) }))).rejects.toThrow("larger than 1 MiB");
     for (const path of ["../x", "/x", "a\\b", "a\nb", "exe\u202Etxt"])
       expect(() => vet([{ path, size: 0, regular: true }])).toThrow("not a safe name");
   });

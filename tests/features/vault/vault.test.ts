@@ -5,7 +5,7 @@ import { audit } from "../../../src/features/audit/index.ts";
 import { fillSecrets, Vault } from "../../../src/features/vault/api.ts";
 import { vault as feature } from "../../../src/features/vault/index.ts";
 import { onBothEngines, open } from "../../store/rig.ts";
-import { scratch } from "../../support/util.ts";
+import { range, scratch } from "../../support/util.ts";
 
 const VALUE = 'canary/"välue"&1';
 const TOKEN = { name: "TOKEN", hosts: ["API.a.test", "b.test:8443"], value: `${VALUE}\n` };
@@ -81,12 +81,23 @@ it("refuses bad names, hosts and values without quoting them", async () => {
     { name: "canary-1" },
     { hosts: ["https://canary.test"] },
     { hosts: ["*.canary.test"] },
+    { hosts: range(21).map((n) => `canary${n}.test`) },
     { value: " " },
   ];
   for (const fault of [...faults, { value: "canary\u200b1" }, { value: "canary".repeat(3000) }]) {
     await expect(vault.set({ ...TOKEN, ...fault }, "cli")).rejects.toThrow(/^(?!.*canary)(A |The value)/);
   }
   expect(await vault.list()).toEqual([]);
+});
+
+it("takes no new secret once it is full, but still replaces one", async () => {
+  const { vault, store } = await rig();
+  await vault.set(TOKEN, "cli");
+  await store.write(async (tx) => {
+    for (const n of range(499)) await tx.run("INSERT INTO secrets VALUES (?, '', '', 0)", `FILLER_${n}`);
+  });
+  await expect(vault.set({ ...TOKEN, name: "MORE" }, "cli")).rejects.toThrow("full, at 500");
+  await expect(vault.set(TOKEN, "cli")).resolves.toMatchObject({ name: "TOKEN" });
 });
 
 it("fills a secret in as each place needs it, and leaves other braces", async () => {
