@@ -10,7 +10,7 @@ import { readAtMost, TooLargeError } from "../kit/response.ts";
 import { SECOND } from "../kit/time.ts";
 import { clientAddress, isOwnHost, isOwnOrigin, type Site } from "./origin.ts";
 
-export const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 
 /** How often the token of an open stream or socket is checked again. */
 export const RECHECK_MS = 2 * SECOND;
@@ -103,11 +103,11 @@ function droppedIfStalled({ env }: Exchange, response: Response): Response {
 /** The request with its whole body in memory, so that no handler can be made to read without end. */
 async function buffered({ req, env }: Exchange): Promise<Request> {
   const { url, method, headers, signal } = req.raw;
-  const body = method === "GET" || method === "HEAD" ? undefined : await readBody(env.incoming);
+  const body = method === "GET" || method === "HEAD" ? undefined : await readBytes(env.incoming);
   return new Request(url, { method, headers, signal, body });
 }
 
-async function readBody(incoming: IncomingMessage): Promise<Uint8Array<ArrayBuffer>> {
+async function readBytes(incoming: IncomingMessage): Promise<Uint8Array<ArrayBuffer>> {
   try {
     return new Uint8Array(await readAtMost(incoming.iterator({ destroyOnReturn: false }), MAX_BODY_BYTES));
   } catch (error) {

@@ -8,7 +8,7 @@ import { errorMessage } from "../kit/errors.ts";
 import { SECOND } from "../kit/time.ts";
 import { type AppOptions, authorise, errorResponse, RECHECK_MS } from "./app.ts";
 
-export const MAX_SOCKETS = 100;
+const MAX_SOCKETS = 100;
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 const PING_MS = 30 * SECOND;

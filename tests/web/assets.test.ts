@@ -1,8 +1,18 @@
-import { expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { Paw } from "../support/paw.ts";
 
+const endings = [];
+let paw: Paw;
+
+beforeAll(async () => {
+  paw = await Paw.create({}, (end) => endings.push(end));
+  await paw.start();
+});
+afterAll(async () => {
+  for (const end of endings.reverse()) await end();
+});
+
 it("serves the dashboard under a strict CSP, to its own origin only", async () => {
-  const paw = await Paw.start();
   const policy = (await fetch(paw.url)).headers.get("content-security-policy");
   expect(policy).toContain("default-src 'none'");
   expect(policy).toContain("frame-ancestors 'none'");
@@ -13,7 +23,6 @@ it("serves the dashboard under a strict CSP, to its own origin only", async () =
 });
 
 it("compresses for those who ask, and answers a known ETag with 304", async () => {
-  const paw = await Paw.start();
   const get = (headers) => fetch(`${paw.url}/widget.js`, { headers });
   const gzipped = await get({ "accept-encoding": "br, gzip" });
   const plain = await get({ "accept-encoding": "gzip;q=0" });
@@ -24,7 +33,6 @@ it("compresses for those who ask, and answers a known ETag with 304", async () =
 });
 
 it("serves no file outside the built browser code", async () => {
-  const paw = await Paw.start();
   for (const name of ["missing.js", "..%2Fpaw.js", "..%5Cpaw.js", "main.js%00.js", "x.constructor"]) {
     expect((await fetch(`${paw.url}/assets/${name}`)).status, name).toBe(404);
   }

@@ -3,7 +3,7 @@ import { version } from "../../../package.json";
 import type { HttpRoute } from "../../contracts/http.ts";
 import { type Answer, type Described, described, Problem } from "./described.ts";
 
-const PARAMETER = /:(\w+)(?:\{.*?\})?/g;
+const PARAMETER = /:(\w+)/g;
 
 /** OpenAPI 3.1, from the routes that are mounted. */
 export function openApi(routes: HttpRoute[]): object {
@@ -17,7 +17,7 @@ export function openApi(routes: HttpRoute[]): object {
     info: { title: "paw", version },
     tags: [
       { name: "stable", description: "Fields may be added, and nothing else changes." },
-      { name: "internal", description: "The dashboard's own. They may change in any release." },
+      { name: "internal", description: "For paw's own pages and commands. They may change in any release." },
     ],
     paths,
     components: {
@@ -73,9 +73,10 @@ function parameters({ path }: HttpRoute, stable: Described | undefined): object[
 }
 
 /** What the server answers before a handler is asked. */
-function refusals({ access }: HttpRoute, { body }: Described): Record<string, Answer> {
+function refusals({ access }: HttpRoute, { body, parameters }: Described): Record<string, Answer> {
   const problem = (description: string): Answer => ({ description, schema: Problem });
   return {
+    ...(parameters ? { 400: problem("A parameter is malformed") } : {}),
     ...(body ? { 400: problem("The body is malformed"), 413: problem("The body is larger than 1 MiB") } : {}),
     ...(access === "owner" ? { 401: problem("The token is missing or wrong") } : {}),
     ...(access === "public" ? {} : { 403: problem("The Host or Origin is not paw's own") }),

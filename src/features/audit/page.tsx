@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { oneLine } from "../../kit/text.ts";
+import { withQuery } from "../../web/client/request.ts";
 import { Badge, Card, Empty, Loaded, Notice, type Tone } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { Download } from "../../web/ui/download.tsx";
+import { Pager } from "../../web/ui/pager.tsx";
 import { when } from "../../web/ui/time.ts";
 import { type AuditPage, KINDS, RETENTION_DAYS, type Recorded } from "./types.ts";
 
@@ -23,8 +25,12 @@ const TONES: Record<string, Tone> = {
 /** The days are the viewer's own, as are the times shown. */
 function pathFor({ since, until, ...rest }: Filter, more: Record<string, string>): string {
   const instant = (day: string, time: string): string => new Date(`${day}T${time}`).toJSON() ?? "";
-  const values = { ...rest, since: instant(since, "00:00"), until: instant(until, "24:00"), ...more };
-  return `/api/v1/audit?${new URLSearchParams(Object.entries(values).filter(([_, value]) => value))}`;
+  return withQuery("/api/v1/audit", {
+    ...rest,
+    since: instant(since, "00:00"),
+    until: instant(until, "24:00"),
+    ...more,
+  });
 }
 
 export function Page(): VNode {
@@ -42,11 +48,6 @@ export function Page(): VNode {
     setView({ filter, trail: to });
     list.current?.parentElement?.scrollIntoView();
   };
-  const turnTo = (label: string, to: string[] | undefined): VNode => (
-    <button type="button" class="button" disabled={!to} onClick={() => to && show(to)}>
-      {label}
-    </button>
-  );
   const exports = (
     <div class="audit-buttons">
       <Download path={pathFor(filter, { format: "csv" })} name="paw-audit.csv" label="Export CSV" />
@@ -66,13 +67,12 @@ export function Page(): VNode {
                 <Line key={entry.id} entry={entry} />
               ))}
             </ul>
-            <div class="audit-buttons audit-paging">
-              <p class="detail">
-                Page {trail.length + 1} · kept for {RETENTION_DAYS} days
-              </p>
-              {turnTo("Newer", trail.length > 0 ? trail.slice(0, -1) : undefined)}
-              {turnTo("Older", next && !trail.includes(next) ? [...trail, next] : undefined)}
-            </div>
+            <Pager
+              trail={trail}
+              next={next ?? undefined}
+              onTurn={show}
+              note={`Page ${trail.length + 1} · kept for ${RETENTION_DAYS} days`}
+            />
           </>
         )}
       </Loaded>

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { OWN_CONVERSATION } from "../../contracts/errand.ts";
 import { HttpError } from "../../contracts/errors.ts";
 import { type Address, parseAddress } from "../../contracts/message.ts";
@@ -5,7 +6,13 @@ import { suggestion } from "../../contracts/settings.ts";
 import { oneLine } from "../../kit/text.ts";
 import type { Place } from "./types.ts";
 
-export const MAX_ID_LENGTH = 1000;
+const MAX_ID_LENGTH = 1000;
+
+/** A chat's id or an errand's. */
+export const conversationName = z
+  .string()
+  .max(MAX_ID_LENGTH)
+  .regex(/^\P{Cc}+$/u, "must be a conversation's id");
 
 export function addressIn(id: string): Address {
   const address = id.length <= MAX_ID_LENGTH ? parseAddress(id) : undefined;

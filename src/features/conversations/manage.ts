@@ -9,7 +9,7 @@ import { type Preferences, THINK_LEVELS } from "../../contracts/turn.ts";
 import { oneLine } from "../../kit/text.ts";
 import { API_OWNER } from "../access/api.ts";
 import { record } from "../audit/api.ts";
-import { MAX_ID_LENGTH } from "./input.ts";
+import { conversationName as conversation } from "./input.ts";
 import type { ConversationView } from "./types.ts";
 
 const LINES = 100;
@@ -17,10 +17,6 @@ const TRANSCRIPTS = 100;
 const HIGHEST_NUMBER = 999_999_999;
 const MAX_TITLE_LENGTH = 80;
 
-const conversation = z
-  .string()
-  .max(MAX_ID_LENGTH)
-  .regex(/^\P{Cc}+$/u, "must be a conversation's id");
 const number = z.coerce.number().int().min(1).max(HIGHEST_NUMBER);
 const name = z.string().regex(/^\S{1,200}$/, "must be a name without spaces");
 

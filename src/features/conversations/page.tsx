@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { Empty } from "../../web/ui/components.tsx";
 import { useDaemon } from "../../web/ui/daemon.ts";
+import { useOpened } from "./page/address.ts";
 import { Detail } from "./page/detail.tsx";
 import { DeadLetters } from "./page/letters.tsx";
 import { List } from "./page/list.tsx";
-import { useOpened } from "./page/shared.tsx";
 
 export function Page(): VNode {
   const id = useOpened();

@@ -4,14 +4,14 @@ import { stamp } from "./moment.ts";
 import type { DeadLetterPage, Outage, Trace, TracedMessage } from "./types.ts";
 import { elapsed, verdictOf } from "./wording.ts";
 
-const MAX_ID_LENGTH = 300;
+const MAX_SHOWN_ID_LENGTH = 300;
 
 const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
 
 export function traceText({ conversation, timezone, notes, messages, outages }: Trace): string {
   const zone = new Zone(timezone);
   const message = (each: TracedMessage): string => {
-    const thread = each.conversation === conversation ? "" : ` in ${oneLine(each.conversation, MAX_ID_LENGTH)}`;
+    const thread = each.conversation === conversation ? "" : ` in ${oneLine(each.conversation, MAX_SHOWN_ID_LENGTH)}`;
     const rows = each.steps.map(({ at, type, ms, text }) => [
       stamp(zone, at).slice(11),
       type,
@@ -27,7 +27,7 @@ export function traceText({ conversation, timezone, notes, messages, outages }: 
     ...messages.map((each) => ({ at: each.at, text: message(each) })),
     ...outages.map((each) => ({ at: each.from, text: outage(each) })),
   ].sort((a, b) => a.at - b.at);
-  const heading = `${oneLine(conversation, MAX_ID_LENGTH)}, with times in ${timezone}`;
+  const heading = `${oneLine(conversation, MAX_SHOWN_ID_LENGTH)}, with times in ${timezone}`;
   return [heading, ...timeline.map(({ text }) => text), notes.join("\n")].filter(Boolean).join("\n\n");
 }
 

@@ -5,7 +5,7 @@ import { timeOf } from "../../kit/id.ts";
 import { oneLine, plural } from "../../kit/text.ts";
 import { DAY, MINUTE, SECOND } from "../../kit/time.ts";
 import { Zone } from "../../kit/zone.ts";
-import { addressIn, isErrand, MAX_ID_LENGTH, requireChannel } from "./input.ts";
+import { addressIn, conversationName, isErrand, requireChannel } from "./input.ts";
 import { readMoment, stamp } from "./moment.ts";
 import { outagesIn } from "./outages.ts";
 import { sendSteps, turnSteps } from "./steps.ts";
@@ -14,16 +14,13 @@ import type { Place, Trace, TracedMessage, TraceStep } from "./types.ts";
 /** How far to either side of a time a trace looks. */
 const AROUND_MS = 10 * MINUTE;
 const NOTABLE_WAIT_MS = SECOND / 2;
-const MAX_TEXT_LENGTH = 200;
+const MAX_EXCERPT_LENGTH = 200;
 const MAX_STEP_LENGTH = 600;
 const MAX_OUTAGES = 20;
 const WORST_FIRST = ["dead", "dropped", "queued", "sent"] as const;
 
 export const Question = z.object({
-  conversation: z
-    .string()
-    .max(MAX_ID_LENGTH)
-    .regex(/^\P{Cc}*$/u, "must hold no control character"),
+  conversation: conversationName,
   at: z.string().max(100).optional(),
   limit: z.coerce.number().int().min(1).max(200).default(20),
 });
@@ -125,7 +122,7 @@ class Tracer {
       id,
       conversation,
       at,
-      sender: this.clean(message.sender.name, MAX_TEXT_LENGTH) || "someone",
+      sender: this.clean(message.sender.name, MAX_EXCERPT_LENGTH) || "someone",
       text: this.#excerpt(message.text, message.attachments),
       outcome: outcome ?? (handled.steps.length > 0 ? "working" : "waiting"),
       reason: reason && this.clean(reason),
@@ -158,7 +155,7 @@ class Tracer {
   }
 
   #excerpt(text: string, files: unknown[]): string {
-    return `${this.clean(text, MAX_TEXT_LENGTH)}${files.length > 0 ? ` [${plural(files.length, "file")}]` : ""}`.trim();
+    return `${this.clean(text, MAX_EXCERPT_LENGTH)}${files.length > 0 ? ` [${plural(files.length, "file")}]` : ""}`.trim();
   }
 
   #cleaned(steps: TraceStep[]): TraceStep[] {

@@ -1,6 +1,7 @@
 // An agent's settings and identity files, for the Agents page. An edit says what it started `from`.
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { namedModels } from "../../contracts/backend.ts";
 import type { AgentConfig } from "../../contracts/config.ts";
 import { HttpError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
@@ -19,11 +20,7 @@ const withoutLine = reworded(() => "");
 
 export async function read(host: Host, { params: { name = "" } }: HttpCall): Promise<AgentDetail> {
   const { backend, workspace } = agentNamed(host, name);
-  const { providers, agents } = host.config;
-  const models = [
-    ...Object.values(agents).flatMap(({ model, fallback }) => (model ? [model, ...fallback] : [])),
-    ...Object.entries(providers).flatMap(([id, { models }]) => [...Object.keys(models), ""].map((m) => `${id}/${m}`)),
-  ];
+  const models = [...namedModels(host.config), ...Object.keys(host.config.providers).map((id) => `${id}/`)];
   return {
     backend,
     workspace,

@@ -31,6 +31,6 @@ export function routes(host: Host): HttpRoute[] {
     route("POST", `${AGENTS_PATH}/:name/files/:file`, async () => (await agents()).editFile),
     route("GET", CONFIG_PATH, async () => (await config()).read),
     route("POST", CONFIG_PATH, async () => (await config()).save),
-    route("POST", `${CHANNELS_PATH}/:name`, async () => (await import("./channels.ts")).throwSwitch),
+    route("POST", `${CHANNELS_PATH}/:name`, async () => (await import("./channels.ts")).switchChannel),
   ];
 }

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { Badge, Card, Empty, Loaded, Notice, Row } from "../../web/ui/components.tsx";
 import { useResource } from "../../web/ui/daemon.ts";
 import { useChange } from "../../web/ui/form.tsx";
+import { Pager } from "../../web/ui/pager.tsx";
 import { day } from "../../web/ui/time.ts";
 import { Editor } from "./editor.tsx";
 import type { Holder, Memory, MemoryPage, OwnerList } from "./types.ts";
@@ -104,12 +105,7 @@ export function Page(): VNode {
             ) : (
               <Empty title="No memories yet">Send /remember in a chat, or ask your agent to remember something.</Empty>
             )}
-            {(trail.length > 0 || next !== null) && (
-              <div class="memory-buttons memory-paging">
-                {trail.length > 0 && button("Newer", () => turnTo(trail.slice(0, -1)))}
-                {next !== null && button("Older", () => turnTo([...trail, next]))}
-              </div>
-            )}
+            <Pager trail={trail} next={next ?? undefined} onTurn={turnTo} />
           </>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, RefObject, VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { Icon } from "../ui/icon.tsx";
+import { Icon, SEND_ICON } from "../ui/icon.tsx";
 
 interface Props {
   text: string;
@@ -53,7 +53,7 @@ export function Composer({ text, maxLength, input, onChange, onSend, children }:
         />
         {children}
         <button type="submit" aria-label="Send" disabled={!sendable}>
-          <Icon path="M12 19V5M6 11l6-6 6 6" />
+          <Icon path={SEND_ICON} />
         </button>
       </form>
     </>

@@ -46,6 +46,10 @@ export async function request(url: string, { body, method, signal }: Call, token
 export const json = <T>(client: Client, path: string, { signal, ...call }: Call = {}): Promise<T> =>
   withDeadline(8 * SECOND, signal, async (signal) => (await client(path, { ...call, signal })).json());
 
+/** Empty values are left out. */
+export const withQuery = (path: string, values: Record<string, string | number | undefined>): string =>
+  `${path}?${new URLSearchParams(Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : [])))}`;
+
 export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof Refusal && statuses.includes(error.status);
 

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Attachment } from "../../contracts/message.ts";
 import { Chat } from "../chat/chat.tsx";
 import { Empty } from "../ui/components.tsx";
-import { useDaemon, useResource } from "../ui/daemon.ts";
+import { FEATURES_PATH, type Features, useDaemon, useResource } from "../ui/daemon.ts";
 import { Download } from "../ui/download.tsx";
 import { ownerLink } from "./chat-link.ts";
 import { Microphone } from "./microphone.tsx";
@@ -25,7 +25,7 @@ const attachment = (file: Attachment, isNews: boolean): VNode => {
 export function Page(): VNode {
   const { feed } = useDaemon();
   const link = useMemo(() => ownerLink(feed, CHAT), [feed]);
-  const { data: features } = useResource<{ unused: string[] }>("/api/v1/features", "voice");
+  const { data: features } = useResource<Features>(FEATURES_PATH, "voice");
   const microphone = features && !features.unused.includes("voice") && <Microphone chat={CHAT} />;
 
   const card = useRef<HTMLDivElement>(null);

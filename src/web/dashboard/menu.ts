@@ -2,7 +2,7 @@
 import { useEffect, useMemo } from "preact/hooks";
 import { SECOND } from "../../kit/time.ts";
 import { listed, pages } from "../pages.ts";
-import { type Daemon, usePolled } from "../ui/daemon.ts";
+import { type Daemon, FEATURES_PATH, type Features, usePolled } from "../ui/daemon.ts";
 import { GROUPS, type Group, type Page } from "../ui/page.ts";
 
 export interface Menu {
@@ -24,7 +24,7 @@ export const grouped = (some: Page[]): { group?: Group; members: Page[] }[] =>
 export function useMenu({ client, feed }: Pick<Daemon, "client" | "feed">): Menu {
   const { path, changesWith, ...template } = listed;
   const extras = usePolled<{ id: string; title: string }[]>(client, path, 30 * SECOND);
-  const features = usePolled<{ unused: string[] }>(client, "/api/v1/features", 10 * SECOND);
+  const features = usePolled<Features>(client, FEATURES_PATH, 10 * SECOND);
   const unused = features.data?.unused;
   useEffect(
     () =>

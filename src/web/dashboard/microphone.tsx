@@ -5,9 +5,9 @@ import { MINUTE, SECOND, withDeadline } from "../../kit/time.ts";
 import { newKey } from "../chat/session.ts";
 import { explain } from "../client/request.ts";
 import { useDaemon } from "../ui/daemon.ts";
-import { Icon } from "../ui/icon.tsx";
+import { CLOSE_ICON, Icon, SEND_ICON } from "../ui/icon.tsx";
 import { silence } from "./player.tsx";
-import { clock, type Recorder, record } from "./recorder.ts";
+import { playTime, type Recorder, record } from "./recorder.ts";
 
 const MICROPHONE = "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5.5 11a6.5 6.5 0 0 0 13 0M12 17.5V21";
 
@@ -94,7 +94,7 @@ export function Microphone({ chat }: { chat: string }): VNode {
       onKeyDown={({ key }) => key === "Escape" && discard()}
     >
       <button type="button" class="quiet" aria-label="Discard" onClick={discard}>
-        <Icon path="M6 6l12 12M18 6L6 18" />
+        <Icon path={CLOSE_ICON} />
       </button>
       <span role="status">{take.state === "failed" ? take.problem : said[take.state]}</span>
       {take.state === "recording" && <Stopwatch />}
@@ -105,7 +105,7 @@ export function Microphone({ chat }: { chat: string }): VNode {
         ref={main}
         onClick={() => send(take)}
       >
-        <Icon path="M12 19V5M6 11l6-6 6 6" />
+        <Icon path={SEND_ICON} />
       </button>
     </fieldset>
   );
@@ -118,5 +118,5 @@ function Stopwatch(): VNode {
     const timer = setInterval(() => setSeconds((Date.now() - began) / SECOND), SECOND / 4);
     return () => clearInterval(timer);
   }, []);
-  return <span role="timer">{clock(seconds)}</span>;
+  return <span role="timer">{playTime(seconds)}</span>;
 }

@@ -4,7 +4,7 @@ import type { Attachment } from "../../contracts/message.ts";
 import { explain } from "../client/request.ts";
 import { useDaemon } from "../ui/daemon.ts";
 import { Icon } from "../ui/icon.tsx";
-import { clock } from "./recorder.ts";
+import { playTime } from "./recorder.ts";
 
 export function silence(): void {
   for (const audio of document.querySelectorAll("audio")) audio.pause();
@@ -50,7 +50,7 @@ export function Player({ path, file, starts }: { path: string; file: Attachment;
         <Icon path={playing ? "M9 6v12M15 6v12" : "M8 5.5v13L18.5 12z"} />
         <span class="unseen">{playing ? "Pause" : "Play"} </span>
         {file.voice ? "Voice note" : file.name}
-        {seconds !== undefined && <small>{clock(Math.max(1, seconds))}</small>}
+        {seconds !== undefined && <small>{playTime(Math.max(1, seconds))}</small>}
       </button>
       {/* biome-ignore lint/a11y/useMediaCaption: a spoken reply's words stand above it. */}
       <audio

@@ -33,5 +33,5 @@ export async function record(): Promise<Recorder> {
   return { recording, stop };
 }
 
-export const clock = (seconds: number): string =>
+export const playTime = (seconds: number): string =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;

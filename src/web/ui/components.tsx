@@ -1,4 +1,4 @@
-// The parts that pages are made of. Their styles are in components.css.
+// The parts that pages are made of. Their styles are in layout.css, controls.css and states.css.
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Resource } from "./daemon.ts";

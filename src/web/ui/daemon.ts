@@ -24,6 +24,13 @@ export interface Daemon {
   drafts: Map<string, unknown>;
 }
 
+export const FEATURES_PATH = "/api/v1/features";
+
+/** The body at `FEATURES_PATH`. */
+export interface Features {
+  unused: string[];
+}
+
 export const DaemonContext = createContext<Daemon | undefined>(undefined);
 
 export function useDaemon(): Daemon {

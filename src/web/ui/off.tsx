@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Copyable, Loaded } from "./components.tsx";
-import { useResource } from "./daemon.ts";
+import { FEATURES_PATH, type Features, useResource } from "./daemon.ts";
 
 interface Props {
   name: string;
@@ -31,7 +31,7 @@ export const Off = ({ name, about, lines, note }: Props): VNode => (
 /** For the page of a feature that has no routes until the config has a table of its name. */
 export function WhenOn({ name, about, children }: Pick<Props, "name" | "about"> & { children: VNode }): VNode {
   const feature = name.toLowerCase();
-  const features = useResource<{ unused: string[] }>("/api/v1/features", "config");
+  const features = useResource<Features>(FEATURES_PATH, "config");
   const off = <Off name={name} about={about} lines={[`[${feature}]`]} />;
   return <Loaded resource={features}>{({ unused }) => (unused.includes(feature) ? off : children)}</Loaded>;
 }

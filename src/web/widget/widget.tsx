@@ -3,9 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Bubble, Chat } from "../chat/chat.tsx";
 import type { ChatLink } from "../chat/session.ts";
 import { saved } from "../client/saved.ts";
-import { CHAT_ICON, Icon } from "../ui/icon.tsx";
-
-const CLOSE_ICON = "M6 6l12 12M18 6L6 18";
+import { CHAT_ICON, CLOSE_ICON, Icon } from "../ui/icon.tsx";
 
 interface Props {
   link: ChatLink;

@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { MAX_TEXT_LENGTH, parseAddress } from "../../../contracts/message.ts";
+import { withQuery } from "../../../web/client/request.ts";
 import { Empty, Loaded, Notice } from "../../../web/ui/components.tsx";
 import { useChange } from "../../../web/ui/form.tsx";
+import { Pager } from "../../../web/ui/pager.tsx";
 import { type ConversationView, PATHS } from "../types.ts";
-import { useLive } from "./live.tsx";
-import { Pager } from "./pager.tsx";
+import { HOME } from "./address.ts";
+import { useLive } from "./live.ts";
 import { Settings } from "./settings.tsx";
-import { HOME, withQuery } from "./shared.tsx";
 import { TraceView } from "./trace.tsx";
 import { Transcript } from "./transcript.tsx";
 

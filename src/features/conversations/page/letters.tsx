@@ -2,13 +2,14 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { DeadLetter } from "../../../contracts/events.ts";
 import { clip } from "../../../kit/text.ts";
+import { withQuery } from "../../../web/client/request.ts";
 import { Badge, Card, Loaded, Notice, Row } from "../../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../../web/ui/daemon.ts";
 import { useChange } from "../../../web/ui/form.tsx";
+import { Pager } from "../../../web/ui/pager.tsx";
 import { when } from "../../../web/ui/time.ts";
 import { type DeadLetterPage, FEATURE, PATHS } from "../types.ts";
-import { Pager } from "./pager.tsx";
-import { linkTo, withQuery } from "./shared.tsx";
+import { linkTo } from "./address.ts";
 
 const KINDS = { reply: "Reply to", message: "Message from", job: "Job in" };
 

@@ -2,13 +2,14 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ConversationPage, ConversationSummary } from "../../../contracts/history.ts";
 import { parseAddress } from "../../../contracts/message.ts";
+import { withQuery } from "../../../web/client/request.ts";
 import { Badge, Empty, Loaded } from "../../../web/ui/components.tsx";
 import { useResource } from "../../../web/ui/daemon.ts";
+import { Pager } from "../../../web/ui/pager.tsx";
 import { when } from "../../../web/ui/time.ts";
 import { FEATURE, PATHS } from "../types.ts";
-import { useRefresh } from "./live.tsx";
-import { Pager } from "./pager.tsx";
-import { linkTo, withQuery } from "./shared.tsx";
+import { linkTo } from "./address.ts";
+import { useRefresh } from "./live.ts";
 
 const TYPING_PAUSE_MS = 250;
 

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { withQuery } from "../../../web/client/request.ts";
 import { Badge, Loaded, Notice, type Tone } from "../../../web/ui/components.tsx";
 import { clock, when } from "../../../web/ui/time.ts";
 import { type Outage, PATHS, type Trace, type TracedMessage } from "../types.ts";
 import { elapsed, verdictOf } from "../wording.ts";
-import { useLive } from "./live.tsx";
-import { HOME, withQuery } from "./shared.tsx";
+import { HOME } from "./address.ts";
+import { useLive } from "./live.ts";
 
 function toneOf({ outcome, delivery }: TracedMessage): Tone {
   if (outcome === "failed" || delivery === "dead") return "bad";
