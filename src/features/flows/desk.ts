@@ -95,10 +95,10 @@ export class Desk {
     return this.read(name);
   }
 
-  remove(name: string): { deleted: string } {
+  remove(name: string): { removed: string } {
     this.#library.remove(name);
     this.host.changed();
-    return { deleted: name };
+    return { removed: name };
   }
 
   async dryRun(request: Request): Promise<DryRun> {

@@ -74,5 +74,5 @@ export const remove: Handler = async (host, { params }) => {
     await eraseRuns(tx, "id", id);
     host.changed(tx);
   });
-  return Response.json({ deleted: id });
+  return Response.json({ removed: id });
 };
