@@ -17,8 +17,8 @@ export function jobs(host: DelegationHost): Job[] {
   });
   return [
     job(DEADLINE, async (tx, id) => {
-      await tx.run("UPDATE sub_agents SET state = 'out of time' WHERE id = ? AND state = 'running'", id);
-      await host.stopTurn(tx, conversationOfChild(id), () => true);
+      const late = await tx.run("UPDATE sub_agents SET state = 'out of time' WHERE id = ? AND state = 'running'", id);
+      if (late) await host.stopTurn(tx, conversationOfChild(id), () => true);
     }),
     job(REASSURE, async (tx, id) => {
       const child = await findChild(tx, id);

@@ -1,11 +1,17 @@
 import { expect, it } from "vitest";
 import { sql } from "../../core/rig.ts";
 import { GROUP, OWNER } from "../../support/chat.ts";
-import { count, range, until } from "../../support/util.ts";
+import { count, never, range, until } from "../../support/util.ts";
 import { background, delegate, isFollowUp, obey, script, startDelegating, toolsOf } from "./rig.ts";
 
 const WAIT = ["sub_agents", { action: "wait" }];
 const all = (telegram) => telegram.texts(OWNER).join("\n");
+
+async function bringForward(paw, job) {
+  await paw.kill();
+  expect(sql(paw, "UPDATE lanes SET due_at = 0 WHERE id LIKE ?", `${job}:%`).changes).toBeGreaterThan(0);
+  await paw.start();
+}
 
 it("reports once after a kill, with one turn slot, and tells a message behind it why it waits", async () => {
   const { telegram, model, paw, begun, release, settled, ask } = await startDelegating({
@@ -86,18 +92,23 @@ it("ends a whole tree on /stop, and one sub-agent on request", async () => {
 
 it("says that it is still working, and at the time limit ends the child and tells the parent", async () => {
   const { telegram, paw, begun, settled } = await startDelegating();
-  const bringForward = async (job) => {
-    await paw.kill();
-    expect(sql(paw, "UPDATE lanes SET due_at = 0 WHERE id LIKE ?", `${job}:%`).changes).toBeGreaterThan(0);
-    await paw.start();
-  };
   telegram.say(OWNER, script([delegate("slow")]));
   await begun("slow");
-  await bringForward("sub-agent-progress");
+  await bringForward(paw, "sub-agent-progress");
   await telegram.shows(OWNER, /A sub-agent is working on that/);
-  await bringForward("sub-agent-deadline");
+  await bringForward(paw, "sub-agent-deadline");
   await telegram.shows(OWNER, /Got: .* ran out of time and was stopped/);
   await settled();
+});
+
+it("lets a task go on past the time limit of the finished sub-agent that made it", async () => {
+  const { telegram, paw, model } = await startDelegating();
+  model.respond = (request) => (request.said.startsWith("Task 1:") ? never : obey(request));
+  telegram.say(OWNER, script([delegate(script([["task_create", { title: "Long", lead: "default" }]]))]));
+  await telegram.shows(OWNER, /has finished/);
+  await bringForward(paw, "sub-agent-deadline");
+  await until("the limit to pass", () => sql(paw, "SELECT 1 FROM jobs WHERE name = 'sub-agent-deadline'").length === 0);
+  expect(sql(paw, "SELECT status FROM tasks")).toEqual([{ status: "in_progress" }]);
 });
 
 it("bounds depth, number and length, also for follow-ups that delegate again", async () => {
