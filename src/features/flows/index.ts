@@ -6,7 +6,7 @@ import type { Host } from "../../contracts/host.ts";
 import { hasRows } from "../../contracts/store.ts";
 import { listingOf } from "../../kit/listing.ts";
 import { cli } from "./cli.ts";
-import { attemptOf, changeStep, erasePerson, migrations, prune } from "./records.ts";
+import { attemptOf, attemptsAbove, changeStep, erasePerson, migrations, prune } from "./records.ts";
 import { routes } from "./routes.ts";
 import type { Runs } from "./runs.ts";
 import { forbids, tools } from "./tools.ts";
@@ -50,12 +50,15 @@ export const flows = defineFeature({
 
 /** Notes whether a step could be tried again. An agent that has acted never can, since it would do so again. */
 const witness: Seams["witness"] = async (event, { errand }, tx) => {
+  if (errand && event.type === "started" && event.risk !== "read") {
+    for (const above of attemptsAbove(errand.mandate)) await changeStep(tx, above, "effects = 'delegated'");
+  }
   if (errand?.feature !== FEATURE) return;
   const attempt = attemptOf(errand.ref);
   if (event.type === "started") {
     await changeStep(tx, attempt, event.risk === "read" ? "effects = COALESCE(effects, 'closed')" : "effects = 'open'");
   } else if (errand.call && event.ran && event.failed && !event.inDoubt) {
-    await changeStep(tx, attempt, "effects = 'closed'");
+    await changeStep(tx, attempt, "effects = 'closed'", "effects = 'open'");
   }
 };
 

@@ -1,10 +1,10 @@
 // The tables of runs and of their steps.
-import type { Mandate } from "../../contracts/errand.ts";
+import { conversationOf, type Mandate } from "../../contracts/errand.ts";
 import type { Erasure } from "../../contracts/feature.ts";
 import type { Reader, Tx } from "../../contracts/store.ts";
 import type { Program } from "./executor.ts";
 import type { Stored } from "./ledger.ts";
-import type { RunSummary } from "./types.ts";
+import { FEATURE, type RunSummary } from "./types.ts";
 
 export const migrations = [
   `CREATE TABLE flow_runs (
@@ -31,8 +31,11 @@ export interface StepRow {
   /** "resting": between two attempts. "late": its time is up, and its errand is being stopped. */
   state: "running" | "resting" | "late" | "over";
   task: string;
-  /** Null until a tool starts. "open": it may have changed something, and has not plainly failed. */
-  effects: "open" | "closed" | null;
+  /**
+   * Null until a tool starts. "open": it may have changed something, and has not plainly failed. "delegated": work
+   * that it handed on may have, however the step itself ends.
+   */
+  effects: "open" | "closed" | "delegated" | null;
 }
 
 /** One attempt at one step. It has a conversation of its own, so no attempt sees another's history. */
@@ -44,6 +47,12 @@ export function attemptOf(ref: string): Attempt {
   const [run = "", attempt, ...key] = ref.split(":");
   return { run, attempt: Number(attempt), key: key.join(":") };
 }
+
+const PREFIX = conversationOf({ feature: FEATURE, ref: "" });
+
+/** The steps that this work was handed on from, the outermost first. */
+export const attemptsAbove = ({ conversations }: Mandate): Attempt[] =>
+  conversations.filter((id) => id.startsWith(PREFIX)).map((id) => attemptOf(id.slice(PREFIX.length)));
 
 /** Holds a run that is still going until the transaction ends, so that its steps conclude one at a time. */
 export async function lockRun(tx: Tx, id: string): Promise<Commission | undefined> {

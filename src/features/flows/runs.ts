@@ -73,7 +73,7 @@ export class Runs {
     let text =
       row.state === "late" ? `It took longer than ${timeoutMs(task.timeout ?? 0) / SECOND} s.` : (report.reply ?? "");
     if (report.outcome !== "answered" && attempt.attempt <= (task.retries ?? 0)) {
-      if (row.effects === "open") text = `${text}\n${NOT_AGAIN}`;
+      if (row.effects === "open" || row.effects === "delegated") text = `${text}\n${NOT_AGAIN}`;
       else if (!wasRefused(task, row)) {
         await changeStep(tx, attempt, "state = 'resting'");
         return this.#setAlarm(tx, { ...attempt, why: "rested" }, backoff(attempt.attempt, SECOND / 2, MAX_REST_MS));

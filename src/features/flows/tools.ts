@@ -4,6 +4,7 @@ import type { Host } from "../../contracts/host.ts";
 import { defineTool, mandateOf, type Tool } from "../../contracts/tool.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { DAY, duration } from "../../kit/time.ts";
+import { attemptsAbove } from "./records.ts";
 import type { Runs } from "./runs.ts";
 import { CODE_TOOL, FEATURE, LANGUAGES, LIMITS, RUN_TOOL } from "./types.ts";
 
@@ -30,7 +31,7 @@ const runTool = (host: Host, runs: () => Promise<Runs>): Tool =>
     onCrash: "rerun",
     async run({ name, input = "" }, { turn, past }) {
       const mandate = mandateOf(turn, past);
-      if (mandate.conversations.filter((id) => id.startsWith(`@${FEATURE}:`)).length >= LIMITS.depth) {
+      if (attemptsAbove(mandate).length >= LIMITS.depth) {
         throw new Error(`Flows may start each other only ${LIMITS.depth} deep.`);
       }
       const [{ Library }, loaded] = await Promise.all([import("./library.ts"), runs()]);

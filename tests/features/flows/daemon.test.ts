@@ -93,6 +93,23 @@ it("retries what plainly failed or only read, and nothing that may have had effe
   expect(await agent("Write")).toMatchObject({ error: expect.stringMatching(/not tried again/), model_calls: 2 });
 });
 
+it("does not retry a node whose sub-agent may have had effects", async () => {
+  const { paw, model, run } = await createPaw();
+  const calls = {
+    "Hand on": [["delegate", { task: "Write" }]],
+    Write: [["write_file", { path: "a", content: "a" }]],
+  };
+  model.respond = ({ said, results }) => (results.length ? { status: 400 } : { calls: calls[said] });
+  await paw.start();
+  for (const a of [
+    { kind: "agent", prompt: "Hand on" },
+    { kind: "tool", tool: "delegate", arguments: { task: "Write" } },
+  ]) {
+    expect((await run(flow({ a: { ...a, retries: 1 } }))).error).toMatch(/not tried again/);
+  }
+  expect(model.requests.filter(({ said, results }) => said === "Write" && results.length === 0)).toHaveLength(2);
+});
+
 it("passes long data on whole and bare, and fails where it would be cut", async () => {
   const long = JSON.stringify({ text: `${"word ".repeat(30_000)}end` });
   const site = await startSite((response, path) => {
