@@ -77,7 +77,7 @@ export class DeniedError extends Error {}
 export class RefusedError extends DeniedError {
   constructor(
     message: string,
-    readonly status: 400 | 404 | 409 = 400,
+    readonly status: 400 | 404 | 409 | 429 = 400,
   ) {
     super(message);
   }

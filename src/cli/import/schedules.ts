@@ -1,7 +1,8 @@
 import { toolNamesOf } from "../../contracts/catalog.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import { conversationId } from "../../contracts/message.ts";
 import { ownerChats } from "../../features/access/api.ts";
-import { prepareSchedule, ScheduleError, type SchedulesConfig } from "../../features/schedules/api.ts";
+import { prepareSchedule, type SchedulesConfig } from "../../features/schedules/api.ts";
 import type { Destination } from "./destination.ts";
 import type { Item, Plan } from "./plan.ts";
 
@@ -32,7 +33,7 @@ export async function bringSchedules(
       const { id, when: words, to: where } = prepared.view;
       report("moves", `${words}, to ${where}.${paused && ` Paused: ${paused} To start it: paw schedule resume ${id}`}`);
     } catch (error) {
-      if (!(error instanceof ScheduleError)) throw error;
+      if (!(error instanceof RefusedError)) throw error;
       report("stays", error.message);
     }
   }

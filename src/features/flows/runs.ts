@@ -1,6 +1,6 @@
 // Carries out what the executor says. A step's result, and the errands that follow from it, are one transaction.
 import { conversationOf, type Report } from "../../contracts/errand.ts";
-import { HttpError } from "../../contracts/errors.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
 import { holdLock, type Tx } from "../../contracts/store.ts";
 import { errorMessage } from "../../kit/errors.ts";
@@ -42,7 +42,8 @@ export class Runs {
   async start(tx: Tx, given: Commission): Promise<string> {
     await holdLock(tx, "flow runs");
     const going = await tx.all("SELECT id FROM flow_runs WHERE state = 'running'");
-    if (going.length >= LIMITS.runs) throw new HttpError(429, `${LIMITS.runs} flows are running. Wait, or stop one.`);
+    if (going.length >= LIMITS.runs)
+      throw new RefusedError(`${LIMITS.runs} flows are running. Wait, or stop one.`, 429);
     const commission = { ...given, input: { ...given.input, text: this.host.redact(storable(given.input.text)) } };
     const id = newId();
     await tx.run(

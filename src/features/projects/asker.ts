@@ -1,7 +1,8 @@
 // What the tools of whoever asks for a project do.
+import { RefusedError } from "../../contracts/errors.ts";
 import { mandateOf, type ToolContext, type ToolOutput, type ToolResult } from "../../contracts/tool.ts";
 import { oneLine } from "../../kit/text.ts";
-import { onlyChatOf, TaskError, tasksAbove } from "../tasks/api.ts";
+import { onlyChatOf, tasksAbove } from "../tasks/api.ts";
 import { standing } from "./brief.ts";
 import type { NewProject } from "./input.ts";
 import { newProjectId, start, stop } from "./rounds.ts";
@@ -13,7 +14,7 @@ const MAX_GOAL_SHOWN = 200;
 
 export function begin(host: ProjectsHost, fields: NewProject, { turn, past }: ToolContext): ToolResult {
   const [id, mandate] = [newProjectId(), mandateOf(turn, past)];
-  if (tasksAbove(mandate).length > 0) throw new TaskError("Work on a task cannot start a project.");
+  if (tasksAbove(mandate).length > 0) throw new RefusedError("Work on a task cannot start a project.");
   return {
     text: `Project ${id} has started. Its result will be posted in this chat: do not wait for it.`,
     commit: (tx) => start(host, tx, id, fields, mandate),

@@ -1,13 +1,14 @@
 // What the boss's and the workers' tools do.
+import { RefusedError } from "../../contracts/errors.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { mandateOf, type ToolContext, type ToolResult } from "../../contracts/tool.ts";
 import { oneLine } from "../../kit/text.ts";
-import { type Actor, changeTask, clean, createTask, dispatch, TaskError, taskOf } from "../tasks/api.ts";
+import { type Actor, changeTask, clean, createTask, dispatch, taskOf } from "../tasks/api.ts";
 import { job } from "./brief.ts";
 import type { Assignment, Closing } from "./input.ts";
 import { advance, changed, close, exposed, hear } from "./rounds.ts";
 import { type ProjectsHost, WORKER_MOVED } from "./settings.ts";
-import { lockActive, NoSuchProject, type Project, post, workerOn } from "./table.ts";
+import { lockActive, noSuchProject, type Project, post, workerOn } from "./table.ts";
 import { BOSS } from "./types.ts";
 
 const MAX_MESSAGES_IN_A_TURN = 3;
@@ -26,7 +27,7 @@ export function assign(host: ProjectsHost, order: Assignment, context: ToolConte
     async commit(tx) {
       const project = await projectOf(tx, context);
       const { project_rounds, project_workers } = host.config.limits;
-      if (project.rounds >= project_rounds) throw new TaskError("This is your last round. Answer with the result.");
+      if (project.rounds >= project_rounds) throw new RefusedError("This is your last round. Answer with the result.");
       // A report that has just come in is heard first, or sending its worker back would hide it.
       const workers = await hear(tx, project);
       const known = workers.find((worker) => worker.name === name);
@@ -34,7 +35,7 @@ export function assign(host: ProjectsHost, order: Assignment, context: ToolConte
         const change = { comment: task, send_back: true, lead: agent || undefined, model: model || undefined };
         await changeTask(host, tx, boss, known.task.id, { ...change, title: titleOf(host, order) });
       } else if (workers.length < project_workers) await hire(host, tx, project, boss, order);
-      else throw new TaskError(`You have ${project_workers} workers, which is the most. Give this to one of them.`);
+      else throw new RefusedError(`You have ${project_workers} workers, which is the most. Give this to one of them.`);
       await post(tx, project.id, {
         sender: BOSS,
         recipient: name,
@@ -68,13 +69,13 @@ export function finish(host: ProjectsHost, { result, failed }: Closing, context:
 
 export function tellBoss(host: ProjectsHost, text: string, { turn, past }: ToolContext): ToolResult {
   if (past.calls.filter(({ name, failed }) => name === "project_message" && !failed).length >= MAX_MESSAGES_IN_A_TURN) {
-    throw new TaskError(`You have sent ${MAX_MESSAGES_IN_A_TURN} messages. Put the rest in your answer.`);
+    throw new RefusedError(`You have sent ${MAX_MESSAGES_IN_A_TURN} messages. Put the rest in your answer.`);
   }
   return {
     text: "Sent. Carry on: any reply comes after you have answered.",
     async commit(tx) {
       const worker = await workerOn(tx, taskOf(turn.errand) ?? 0);
-      if (!worker) throw new NoSuchProject();
+      if (!worker) throw noSuchProject();
       const project = await lockActive(tx, worker.project);
       const untrusted = mandateOf(turn, past).tainted;
       await post(tx, project.id, { sender: worker.name, recipient: BOSS, text: clean(host, text), untrusted });

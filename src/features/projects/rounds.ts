@@ -1,11 +1,13 @@
 // A project's life. The boss works in rounds, each an errand; between them it is only a row, and holds nothing.
+
 import { conversationOf, type Mandate, type Report } from "../../contracts/errand.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import { finalMessage } from "../../contracts/message.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { randomCode } from "../../kit/secret.ts";
 import { escapeMarkdown, oneLine, shorten } from "../../kit/text.ts";
 import { renewMandate } from "../access/api.ts";
-import { checkStaff, clean, dispatch, isActive, lockBoard, releaseTask, STOPPED, TaskError } from "../tasks/api.ts";
+import { checkStaff, clean, dispatch, isActive, lockBoard, releaseTask, STOPPED } from "../tasks/api.ts";
 import { opening, outcomeOf, round } from "./brief.ts";
 import type { NewProject } from "./input.ts";
 import type { ProjectsHost } from "./settings.ts";
@@ -41,7 +43,7 @@ export async function start(
   checkStaff(host.config, [boss], model);
   await lockBoard(tx);
   if ((await projectsWhere(tx, "state = 'active'", MAX_ACTIVE)).length >= MAX_ACTIVE) {
-    throw new TaskError(`${MAX_ACTIVE} projects are under way, which is the most. Wait for one, or stop it.`);
+    throw new RefusedError(`${MAX_ACTIVE} projects are under way, which is the most. Wait for one, or stop it.`);
   }
   const fresh = { state: "active", result: null, turn: null, rounds: 0, read_up_to: 0 } as const;
   const project = { ...fresh, id, goal: clean(host, fields.goal), boss, model, mandate, created_at: Date.now() };

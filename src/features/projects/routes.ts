@@ -1,10 +1,8 @@
-import { HttpError } from "../../contracts/errors.ts";
 import { type HttpCall, type HttpRoute, readBody } from "../../contracts/http.ts";
-import { OWNER, TaskError } from "../tasks/api.ts";
+import { OWNER } from "../tasks/api.ts";
 import { newProject, projectId } from "./input.ts";
 import { newProjectId, start, stop } from "./rounds.ts";
 import type { ProjectsHost } from "./settings.ts";
-import { NoSuchProject } from "./table.ts";
 import { PROJECTS_PATH } from "./types.ts";
 import { listProjects, readProject } from "./views.ts";
 
@@ -14,15 +12,7 @@ const route = (method: HttpRoute["method"], path: string, answer: (call: HttpCal
   method,
   path: PROJECTS_PATH + path,
   access: "owner",
-  async handle(call) {
-    try {
-      return Response.json(await answer(call));
-    } catch (error) {
-      throw error instanceof TaskError
-        ? new HttpError(error instanceof NoSuchProject ? 404 : 400, error.message)
-        : error;
-    }
-  },
+  handle: async (call) => Response.json(await answer(call)),
 });
 
 export const routes = (host: ProjectsHost): HttpRoute[] => [

@@ -1,7 +1,8 @@
 import type { Mandate } from "../../contracts/errand.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import { conversationId } from "../../contracts/message.ts";
 import type { Param, Reader, Tx } from "../../contracts/store.ts";
-import { findTask, lockBoard, type Task, TaskError } from "../tasks/api.ts";
+import { findTask, lockBoard, type Task } from "../tasks/api.ts";
 import type { ProjectMessage, ProjectView } from "./types.ts";
 
 export interface Project
@@ -22,11 +23,7 @@ export interface Worker {
   heard: number;
 }
 
-export class NoSuchProject extends TaskError {
-  constructor() {
-    super("There is no such project.");
-  }
-}
+export const noSuchProject = (): Error => new RefusedError("There is no such project.", 404);
 
 /** Active ones first, then the newest. */
 export async function projectsWhere(
@@ -55,8 +52,8 @@ export async function lockProject(tx: Tx, id: string): Promise<Project | undefin
 
 export async function lockActive(tx: Tx, id: string): Promise<Project> {
   const project = await lockProject(tx, id);
-  if (!project) throw new NoSuchProject();
-  if (project.state !== "active") throw new TaskError(`Project ${id} is already ${project.state}.`);
+  if (!project) throw noSuchProject();
+  if (project.state !== "active") throw new RefusedError(`Project ${id} is already ${project.state}.`);
   return project;
 }
 

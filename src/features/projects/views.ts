@@ -1,7 +1,7 @@
 import { conversationId } from "../../contracts/message.ts";
 import { cardOf } from "../tasks/api.ts";
 import type { ProjectsHost } from "./settings.ts";
-import { findProject, messagesOf, NoSuchProject, type Project, projectsWhere, workersOf } from "./table.ts";
+import { findProject, messagesOf, noSuchProject, type Project, projectsWhere, workersOf } from "./table.ts";
 import type { ProjectDetail, ProjectView } from "./types.ts";
 
 const MAX_LISTED = 20;
@@ -16,7 +16,7 @@ export async function listProjects(host: ProjectsHost, chat?: string): Promise<P
 
 export async function readProject(host: ProjectsHost, id: string, chat?: string): Promise<ProjectDetail> {
   const project = await findProject(host.store, id);
-  if (!project || (chat && chat !== conversationId(project.mandate.from))) throw new NoSuchProject();
+  if (!project || (chat && chat !== conversationId(project.mandate.from))) throw noSuchProject();
   return { ...(await viewOf(host, project)), messages: await messagesOf(host.store, id) };
 }
 

@@ -1,6 +1,6 @@
 // What the tools and the chat command do.
 import type { Act } from "../../contracts/command.ts";
-import { DeniedError, HttpError } from "../../contracts/errors.ts";
+import { DeniedError } from "../../contracts/errors.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { mandateOf, type Past, type ToolContext, type ToolOutput, type ToolResult } from "../../contracts/tool.ts";
 import type { Turn } from "../../contracts/turn.ts";
@@ -33,9 +33,7 @@ async function start(
   past?: Past,
 ): Promise<void> {
   const commission = { mandate: mandateOf(turn, past), agent: turn.agent, model: turn.preferences.model, to };
-  await new Runs(host).start(tx, { ...asked, ...commission }).catch((error) => {
-    throw error instanceof HttpError ? new DeniedError(error.message) : error;
-  });
+  await new Runs(host).start(tx, { ...asked, ...commission });
 }
 
 /** Nothing happens before the result's own transaction, so a call that a crash repeats starts one run. */

@@ -1,6 +1,6 @@
 // Carries a run along. A step's outcome, and the errands that follow from it, are one transaction.
 import { conversationOf, type Mandate, type Report } from "../../contracts/errand.ts";
-import { HttpError } from "../../contracts/errors.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import { conversationId, finalMessage } from "../../contracts/message.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { oneLine, plural, storable } from "../../kit/text.ts";
@@ -38,18 +38,18 @@ type Going = Commission & { id: string; inquiry: Inquiry };
 export class Runs {
   constructor(private readonly host: ResearchHost) {}
 
-  /** Throws `HttpError`, before it changes anything, if the run cannot start. */
+  /** Throws `RefusedError`, before it changes anything, if the run cannot start. */
   async start(tx: Tx, { id, question: asked, depth, ...given }: Request): Promise<void> {
     const { config, redact } = this.host;
     const options = config.research;
-    if (!options) throw new HttpError(409, OFF);
+    if (!options) throw new RefusedError(OFF, 409);
     const agent = options.agent ?? given.agent;
     const obstacle = obstacleFor(config, agent);
-    if (obstacle) throw new HttpError(409, obstacle);
+    if (obstacle) throw new RefusedError(obstacle, 409);
     if ((await tx.all("SELECT id FROM research_runs WHERE state = 'running'")).length >= options.concurrent_runs)
-      throw new HttpError(
-        429,
+      throw new RefusedError(
         `Research is at its limit of ${plural(options.concurrent_runs, "run")} at once. Try again later.`,
+        429,
       );
 
     const model = options.model ?? (agent === given.agent ? given.model : undefined);

@@ -9,7 +9,6 @@ import type { ScheduleView } from "./types.ts";
 import { viewOf } from "./view.ts";
 
 export type { SchedulesConfig } from "./settings.ts";
-export { ScheduleError } from "./types.ts";
 
 export interface Foreign {
   /** It gives the id, so one key never makes two schedules. */

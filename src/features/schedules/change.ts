@@ -1,16 +1,17 @@
 import { type Config, localUrl } from "../../contracts/config.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { fingerprint, randomToken } from "../../kit/secret.ts";
 import { oneLine } from "../../kit/text.ts";
 import { lock, paused, type Schedule, save } from "./table.ts";
 import { timesAfter } from "./timing.ts";
-import { type Change, type Changed, NoSuchSchedule, ScheduleError } from "./types.ts";
+import type { Change, Changed } from "./types.ts";
 import { describe, viewOf } from "./view.ts";
 
 /** Ids are typed and pasted, so case and padding do not count. */
 export const cleanId = (id: string): string => oneLine(id, 40).toLowerCase();
 
-export const noSuchSchedule = (id: string): Error => new NoSuchSchedule(`There is no schedule "${cleanId(id)}".`);
+export const noSuchSchedule = (id: string): Error => new RefusedError(`There is no schedule "${cleanId(id)}".`, 404);
 
 /** The command line does not know an address that the daemon has learnt. */
 type Addressed = { config: Config; publicUrls?(): string[] };
@@ -29,7 +30,7 @@ export async function applyChange(
   }
   const token = change === "webhook" ? randomToken() : undefined;
   const after = token ? { ...schedule, token: fingerprint(token) } : changed(schedule, change);
-  if (token && schedule.timing.type === "at") throw new ScheduleError("A schedule that runs once takes no webhook.");
+  if (token && schedule.timing.type === "at") throw new RefusedError("A schedule that runs once takes no webhook.");
   await save(tx, after);
   const view = viewOf(after);
   if (change === "run") return { result: `Schedule ${schedule.id} runs as soon as paw can.`, schedule: view };
@@ -43,7 +44,7 @@ export function changed(schedule: Schedule, change: Change): Schedule {
   const { id, state, timing, timezone, created_at } = schedule;
   if (change === "run") return { ...schedule, asked_at: Date.now() };
   if (change === "revoke") return { ...schedule, token: null };
-  if (state === "done") throw new ScheduleError(`Schedule ${id} has run already. Make a new one.`);
+  if (state === "done") throw new RefusedError(`Schedule ${id} has run already. Make a new one.`);
   if (change === "pause") return state === "paused" ? schedule : paused(schedule, null);
   if (state === "active") return schedule;
   // Nothing is owed for the pause, except the only time of one that runs once.

@@ -1,10 +1,10 @@
-import { CommandError, EXIT } from "../../contracts/errors.ts";
+import { CommandError, EXIT, RefusedError } from "../../contracts/errors.ts";
 import type { CliCommand, CliContext, Printed } from "../../contracts/feature.ts";
 import { parseJson } from "../../kit/parse.ts";
 import { columns, oneLine } from "../../kit/text.ts";
 import { Zone } from "../../kit/zone.ts";
 import type { settings } from "./settings.ts";
-import { BODY, type Change, type Changed, NoSuchSchedule, readable, ScheduleError, summaryOf } from "./types.ts";
+import { BODY, type Change, type Changed, readable, summaryOf } from "./types.ts";
 
 type Context = CliContext<typeof settings>;
 type Command = CliCommand<typeof settings>;
@@ -19,8 +19,8 @@ const command = (usage: string, description: string, run: Run, flags?: Command["
   flags,
   run: async (context) =>
     run(await import("./owner.ts"), context).catch((error) => {
-      if (!(error instanceof ScheduleError)) throw error;
-      throw new CommandError(error.message, error instanceof NoSuchSchedule ? EXIT.failed : EXIT.usage);
+      if (!(error instanceof RefusedError)) throw error;
+      throw new CommandError(error.message, error.status === 404 ? EXIT.failed : EXIT.usage);
     }),
 });
 
@@ -47,7 +47,7 @@ function print(changed: Changed): Printed {
 const add: Run = async (owner, context) => {
   const { config: _file, json: _json, skipMissed, input: written, ...named } = context.flags;
   const input = typeof written === "string" ? parseJson(written) : undefined;
-  if (written !== undefined && input === undefined) throw new ScheduleError("--input is not valid JSON.");
+  if (written !== undefined && input === undefined) throw new RefusedError("--input is not valid JSON.");
   return print(await owner.add(context, { ...named, prompt: context.args[0], input, skip_missed: skipMissed }));
 };
 

@@ -1,4 +1,5 @@
 import type { Mandate } from "../../contracts/errand.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import { holdLock, type Reader, type Tx } from "../../contracts/store.ts";
 import { randomCode } from "../../kit/secret.ts";
 import { DAY, isTimezone, MINUTE } from "../../kit/time.ts";
@@ -6,7 +7,7 @@ import { Zone } from "../../kit/zone.ts";
 import type { SchedulesConfig } from "./settings.ts";
 import { count, insert, type Schedule } from "./table.ts";
 import { readTiming, shortestGap, timesAfter, type When, writeDuration } from "./timing.ts";
-import { type Action, ScheduleError } from "./types.ts";
+import type { Action } from "./types.ts";
 
 const ID_LENGTH = 8;
 export const MAX_PER_OWNER = 10_000;
@@ -27,7 +28,7 @@ export interface Plan {
 export function readZone(name: string): Zone {
   // Newer versions of Node would take a bare offset too, which knows nothing of daylight saving.
   if (/^[a-z]/i.test(name) && isTimezone(name)) return new Zone(name);
-  throw new ScheduleError(`"${name}" is not a time zone. Use a name such as Europe/Berlin.`);
+  throw new RefusedError(`"${name}" is not a time zone. Use a name such as Europe/Berlin.`);
 }
 
 /** The schedule that a plan comes to, not yet stored. */
@@ -36,12 +37,12 @@ export function draft({ limits }: SchedulesConfig, plan: Plan): Schedule {
   const now = Date.now();
   const timing = readTiming(when, zone, now);
   if (parent && timing.type !== "at") {
-    throw new ScheduleError("A scheduled run may only schedule something once, with at or in.");
+    throw new RefusedError("A scheduled run may only schedule something once, with at or in.");
   }
   const leastGap = (mandate.caller.role === "owner" ? 1 : limits.member_schedule_minutes) * MINUTE;
   // No cron is faster than a minute, which spares an owner's the check.
   if ((timing.type === "every" || leastGap > MINUTE) && shortestGap(timing, zone.name, now) < leastGap) {
-    throw new ScheduleError(`That is too often. Leave at least ${writeDuration(leastGap)} between runs.`);
+    throw new RefusedError(`That is too often. Leave at least ${writeDuration(leastGap)} between runs.`);
   }
   return {
     id: randomCode(ID_LENGTH).toLowerCase(),
@@ -73,7 +74,7 @@ export async function checkRoom(reader: Reader, { limits }: SchedulesConfig, sch
   const { id, role } = schedule.mandate.caller;
   const most = role === "owner" ? MAX_PER_OWNER : limits.member_schedules;
   if ((await count(reader, "schedules WHERE caller = ? AND state <> 'done'", id)) >= most) {
-    throw new ScheduleError(
+    throw new RefusedError(
       most === 0
         ? "The owner has switched schedules off for members."
         : `The limit is ${most} schedules, paused ones included. Remove one first.`,
@@ -82,6 +83,6 @@ export async function checkRoom(reader: Reader, { limits }: SchedulesConfig, sch
   if (schedule.parent === null) return;
   const siblings = "schedules WHERE caller = ? AND parent = ? AND created_at > ?";
   if ((await count(reader, siblings, id, schedule.parent, Date.now() - DAY)) >= MAX_CHILDREN) {
-    throw new ScheduleError(`The runs of one schedule may make ${MAX_CHILDREN} others in a day.`);
+    throw new RefusedError(`The runs of one schedule may make ${MAX_CHILDREN} others in a day.`);
   }
 }

@@ -1,4 +1,5 @@
 // What the tools do. They reach only the asker's own schedules, and in a group only those that report to it.
+import { RefusedError } from "../../contracts/errors.ts";
 import { conversationId } from "../../contracts/message.ts";
 import type { Param, Tx } from "../../contracts/store.ts";
 import { mandateOf, type ToolContext, type ToolResult } from "../../contracts/tool.ts";
@@ -12,7 +13,7 @@ import { runsAbove } from "./lineage.ts";
 import type { OwnRequest } from "./requests.ts";
 import type { SchedulesHost } from "./settings.ts";
 import { newestRuns, select } from "./table.ts";
-import { type Change, ScheduleError, summaryOf } from "./types.ts";
+import { type Change, summaryOf } from "./types.ts";
 import { describe, timeNow, viewOf, viewsOf } from "./view.ts";
 
 const MAX_LISTED = 50;
@@ -26,7 +27,7 @@ export async function add(host: SchedulesHost, request: OwnRequest, { turn, past
   const timed = Boolean(at || request.in || cron || every);
   if (!prompt && !timed) return { text: timeNow(zone) };
   try {
-    if (!prompt || !timed) throw new ScheduleError("Give a prompt, and one of at, in, cron and every.");
+    if (!prompt || !timed) throw new RefusedError("Give a prompt, and one of at, in, cron and every.");
     const schedule = draft(config, {
       mandate: mandateOf(turn, past),
       agent: turn.agent,
@@ -43,7 +44,7 @@ export async function add(host: SchedulesHost, request: OwnRequest, { turn, past
     };
     return { text: `${describe(viewOf(schedule))} ${timeNow(zone)}`, commit };
   } catch (error) {
-    if (!(error instanceof ScheduleError)) throw error;
+    if (!(error instanceof RefusedError)) throw error;
     return { text: `Nothing was scheduled. ${error.message} ${timeNow(zone)}`, failed: true };
   }
 }

@@ -1,5 +1,7 @@
 // What the command line and the dashboard do. Both act as an owner, on everyone's schedules.
+
 import type { Mandate } from "../../contracts/errand.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import { type Address, conversationId, parseAddress } from "../../contracts/message.ts";
 import { nearest, suggestion } from "../../contracts/settings.ts";
 import { describeIssues } from "../../kit/parse.ts";
@@ -10,15 +12,7 @@ import { draft, insertIfRoom, readZone } from "./create.ts";
 import { type OwnerRequest, ownerRequest } from "./requests.ts";
 import { MAX_FIELD_LENGTH, MAX_PROMPT_LENGTH, type SchedulesHost } from "./settings.ts";
 import { count, newestRuns, type Schedule, select } from "./table.ts";
-import {
-  type Action,
-  BODY,
-  type Change,
-  type Changed,
-  type RunView,
-  ScheduleError,
-  type ScheduleList,
-} from "./types.ts";
+import { type Action, BODY, type Change, type Changed, type RunView, type ScheduleList } from "./types.ts";
 import { describe, viewOf, viewsOf } from "./view.ts";
 
 export type Context = Pick<SchedulesHost, "config" | "store" | "toolNames">;
@@ -30,10 +24,10 @@ const MAX_RUNS = 50;
 export async function drafted(context: Context, asked: unknown): Promise<Schedule> {
   const { config } = context;
   const { data, error } = ownerRequest.safeParse(asked);
-  if (error) throw new ScheduleError(describeIssues(error));
+  if (error) throw new RefusedError(describeIssues(error));
   const agent = data.agent || "default";
   const agents = Object.keys(config.agents);
-  if (!agents.includes(agent)) throw new ScheduleError(`There is no agent "${agent}". ${suggestion(agent, agents)}`);
+  if (!agents.includes(agent)) throw new RefusedError(`There is no agent "${agent}". ${suggestion(agent, agents)}`);
   const schedule = draft(config, {
     mandate: await mandateFor(context, data.to),
     agent,
@@ -43,7 +37,7 @@ export async function drafted(context: Context, asked: unknown): Promise<Schedul
     skipMissed: data.skip_missed,
   });
   if (schedule.timing.type === "never" && !data.webhook) {
-    throw new ScheduleError("Say when it runs, with at, in, cron or every, or give it a webhook.");
+    throw new RefusedError("Say when it runs, with at, in, cron or every, or give it a webhook.");
   }
   return schedule;
 }
@@ -86,17 +80,17 @@ export async function runs({ store }: Context, id: string | undefined): Promise<
 
 function actionOf({ toolNames }: Context, { prompt, tool, input }: OwnerRequest): Action {
   if (prompt && !tool && !input) return { prompt };
-  if (prompt || !tool) throw new ScheduleError("Give either a prompt, or a tool and its input.");
+  if (prompt || !tool) throw new RefusedError("Give either a prompt, or a tool and its input.");
   if (!toolNames.some((pattern) => matchesGlob(pattern, tool))) {
     const meant = nearest(tool, toolNames);
-    throw new ScheduleError(`There is no tool "${tool}".${meant ? ` Did you mean "${meant}"?` : ""}`);
+    throw new RefusedError(`There is no tool "${tool}".${meant ? ` Did you mean "${meant}"?` : ""}`);
   }
   const written = JSON.stringify(input ?? {}, (_key, value: unknown) => {
     // Spliced into a command, a path or an address, a stranger's text would become part of it.
     if (typeof value !== "string" || value === BODY || !value.includes(BODY)) return value;
-    throw new ScheduleError(`${BODY} must be a whole value, as in {"input": "${BODY}"}.`);
+    throw new RefusedError(`${BODY} must be a whole value, as in {"input": "${BODY}"}.`);
   });
-  if (written.length > MAX_PROMPT_LENGTH) throw new ScheduleError(`The input is over ${MAX_PROMPT_LENGTH} characters.`);
+  if (written.length > MAX_PROMPT_LENGTH) throw new RefusedError(`The input is over ${MAX_PROMPT_LENGTH} characters.`);
   return { tool, input: input ?? {} };
 }
 
@@ -104,10 +98,10 @@ function actionOf({ toolNames }: Context, { prompt, tool, input }: OwnerRequest)
 async function mandateFor({ config, store }: Context, to: string | undefined): Promise<Mandate> {
   const owners = await ownerChats(store, config);
   const asked = to ? parseAddress(to) : (owners[0]?.to ?? DASHBOARD_CHAT);
-  if (!asked) throw new ScheduleError(`"${to}" is not a chat. Write CHANNEL:CHAT or CHANNEL:CHAT/THREAD.`);
+  if (!asked) throw new RefusedError(`"${to}" is not a chat. Write CHANNEL:CHAT or CHANNEL:CHAT/THREAD.`);
   const channels = Object.keys(config.channels);
   if (!channels.includes(asked.channel)) {
-    throw new ScheduleError(`There is no channel "${asked.channel}". ${suggestion(asked.channel, channels)}`);
+    throw new RefusedError(`There is no channel "${asked.channel}". ${suggestion(asked.channel, channels)}`);
   }
   const owner = owners.find(({ to }) => to.channel === asked.channel && to.chat === asked.chat);
   return {

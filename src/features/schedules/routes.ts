@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { HttpError } from "../../contracts/errors.ts";
 import { type HttpCall, type HttpRoute, readBody } from "../../contracts/http.ts";
 import type { SchedulesHost } from "./settings.ts";
-import { CHANGES, NoSuchSchedule, ScheduleError } from "./types.ts";
+import { CHANGES } from "./types.ts";
 
 const MAX_LISTED = 100;
 
@@ -17,11 +16,7 @@ export function routes(host: SchedulesHost): HttpRoute[] {
     path: `/api/v1/schedules${path}`,
     access: "owner",
     async handle(call) {
-      const answer = await handle(await import("./owner.ts"), call).catch((error) => {
-        throw error instanceof ScheduleError
-          ? new HttpError(error instanceof NoSuchSchedule ? 404 : 400, error.message)
-          : error;
-      });
+      const answer = await handle(await import("./owner.ts"), call);
       if (method === "POST") host.changed();
       const redacted = (_key: string, value: unknown): unknown =>
         typeof value === "string" ? host.redact(value) : value;

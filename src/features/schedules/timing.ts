@@ -1,9 +1,10 @@
 // Reading when a schedule runs, and working out its times. What cannot be read is an error, never a guess.
+import { RefusedError } from "../../contracts/errors.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../kit/time.ts";
 import { offsetMs, type Zone } from "../../kit/zone.ts";
 import { cronTimes } from "./cron.ts";
-import { ScheduleError, type Timing } from "./types.ts";
+import type { Timing } from "./types.ts";
 
 /** A time that passed no longer ago than this is still on time. */
 export const GRACE_MS = MINUTE;
@@ -24,7 +25,7 @@ export type When = Partial<Record<"at" | "in" | "cron" | "every", string>>;
 
 export function readTiming(when: When, zone: Zone, now: number): Timing {
   const given = [when.at, when.in, when.cron, when.every].filter(Boolean);
-  if (given.length > 1) throw new ScheduleError("Give only one of at, in, cron and every.");
+  if (given.length > 1) throw new RefusedError("Give only one of at, in, cron and every.");
   if (when.at) return { type: "at", at: readTime(when.at, zone, now) };
   if (when.in) return { type: "at", at: now + readDuration(when.in) };
   if (when.every) return { type: "every", every: readDuration(when.every) };
@@ -66,9 +67,9 @@ function readDuration(text: string): number {
     return "";
   });
   if (rest !== "" || !(total >= SECOND)) {
-    throw new ScheduleError(`"${text}" is not a length of time. Write one such as 90s, 20m, 1h30m, 2d or 1w.`);
+    throw new RefusedError(`"${text}" is not a length of time. Write one such as 90s, 20m, 1h30m, 2d or 1w.`);
   }
-  if (total > MAX_AHEAD_MS) throw new ScheduleError(`"${text}" is more than 100 years.`);
+  if (total > MAX_AHEAD_MS) throw new RefusedError(`"${text}" is more than 100 years.`);
   return Math.round(total / SECOND) * SECOND;
 }
 
@@ -81,26 +82,26 @@ function readTime(text: string, zone: Zone, now: number): number {
     const wall = Date.parse(written);
     // JavaScript would take 30 February for a day in March.
     if (Number.isNaN(wall) || new Date(wall).toISOString() !== written) {
-      throw new ScheduleError(
+      throw new RefusedError(
         `"${text}" is not a date and time. Write YYYY-MM-DDTHH:MM, or HH:MM for the next such time.`,
       );
     }
     const instants = offset ? [wall - offsetMs(offset)] : zone.instants(wall);
     if (instants.length === 0 && wall > zone.wallTime(now)) {
-      throw new ScheduleError(`The clocks in ${zone.name} skip ${time} on ${day}. Choose another time.`);
+      throw new RefusedError(`The clocks in ${zone.name} skip ${time} on ${day}. Choose another time.`);
     }
     const at = instants.find((instant) => instant > now - GRACE_MS);
     if (at === undefined) continue;
-    if (at - now > MAX_AHEAD_MS) throw new ScheduleError(`"${text}" is more than 100 years away.`);
+    if (at - now > MAX_AHEAD_MS) throw new RefusedError(`"${text}" is more than 100 years away.`);
     return at;
   }
-  throw new ScheduleError(`"${text}" is in the past.`);
+  throw new RefusedError(`"${text}" is in the past.`);
 }
 
 function readCron(text: string, { name }: Zone, now: number): string {
   const cron = text.replace(/\s+/g, " ");
-  const unreadable = (why: string): ScheduleError =>
-    new ScheduleError(`"${text}" is not a cron expression: ${why}. "30 9 * * MON-FRI" is 09:30 on weekdays.`);
+  const unreadable = (why: string): RefusedError =>
+    new RefusedError(`"${text}" is not a cron expression: ${why}. "30 9 * * MON-FRI" is 09:30 on weekdays.`);
   // croner would also take a date, or a sixth field for seconds.
   if (!/^(@\w+|[^ :]+( [^ :]+){4})$/.test(cron)) {
     throw unreadable("it needs five fields, for minute, hour, day, month and weekday");
@@ -110,5 +111,5 @@ function readCron(text: string, { name }: Zone, now: number): string {
   } catch (error) {
     throw unreadable(errorMessage(error).replace(/^CronPattern: |\.$/g, ""));
   }
-  throw new ScheduleError(`"${text}" names a day that never comes.`);
+  throw new RefusedError(`"${text}" names a day that never comes.`);
 }

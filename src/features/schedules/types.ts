@@ -63,10 +63,6 @@ export interface Changed {
 export const CHANGES = ["pause", "resume", "run", "remove", "webhook", "revoke"] as const;
 export type Change = (typeof CHANGES)[number];
 
-/** The request cannot be met. The message says why, and what would work. */
-export class ScheduleError extends Error {}
-export class NoSuchSchedule extends ScheduleError {}
-
 export const summaryOf = (action: Action): string =>
   "prompt" in action ? action.prompt : `${action.tool} ${JSON.stringify(action.input)}`;
 

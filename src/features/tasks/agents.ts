@@ -1,5 +1,7 @@
 // What the tools do. All work that one task sets off draws on that task's allowance, so every chain of tasks ends.
+
 import type { Mandate } from "../../contracts/errand.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
 import { conversationId } from "../../contracts/message.ts";
 import type { Reader, Tx } from "../../contracts/store.ts";
@@ -9,7 +11,7 @@ import { shorten } from "../../kit/text.ts";
 import { activityOf } from "./activity.ts";
 import { type Actor, changeTask, createTask, lockTask } from "./board.ts";
 import { dispatch } from "./dispatch.ts";
-import { type NewTask, NoSuchTask, type TaskChange, TaskError, type TaskFilter } from "./input.ts";
+import { type NewTask, noSuchTask, type TaskChange, type TaskFilter } from "./input.ts";
 import { onlyChatOf, tasksAbove } from "./lineage.ts";
 import { findTask, reserveId, searchTasks, type Task } from "./table.ts";
 import { isActive, spoken } from "./types.ts";
@@ -30,10 +32,10 @@ const actorOf = ({ turn, past }: ToolContext): Actor => ({ name: turn.agent, man
 export async function create(host: Host, fields: NewTask, context: ToolContext): Promise<ToolResult> {
   const actor = actorOf(context);
   if (context.past.calls.filter(({ name, failed }) => name === "task_create" && !failed).length >= MAX_MADE_IN_A_TURN) {
-    throw new TaskError(`One turn may create ${MAX_MADE_IN_A_TURN} tasks.`);
+    throw new RefusedError(`One turn may create ${MAX_MADE_IN_A_TURN} tasks.`);
   }
   if (tasksAbove(actor.mandate).length >= MAX_DEPTH) {
-    throw new TaskError(`Tasks go only ${MAX_DEPTH} deep. Do this part yourself.`);
+    throw new RefusedError(`Tasks go only ${MAX_DEPTH} deep. Do this part yourself.`);
   }
   const id = await host.store.write(reserveId);
   const starts = fields.status ? isActive({ status: fields.status }) : Boolean(fields.lead);
@@ -59,8 +61,8 @@ export async function update(host: Host, id: number, change: TaskChange, context
   const actor = actorOf(context);
   await visible(host.store, id, context.turn);
   const { comment, ...rest } = change;
-  if (tasksAbove(actor.mandate).includes(id) && Object.values(rest).some(Boolean)) throw new TaskError(OWN_TASK);
-  if (change.status === "blocked" && !comment) throw new TaskError("Say in `comment` why it is blocked.");
+  if (tasksAbove(actor.mandate).includes(id) && Object.values(rest).some(Boolean)) throw new RefusedError(OWN_TASK);
+  if (change.status === "blocked" && !comment) throw new RefusedError("Say in `comment` why it is blocked.");
   return {
     text: `Updated task ${id}.`,
     async commit(tx) {
@@ -100,7 +102,7 @@ function headline({ id, title, status, priority, lead, collaborators, model, rea
 
 async function visible(reader: Reader, id: number, turn: Turn): Promise<Task> {
   const [task, chat] = [await findTask(reader, id), onlyChatOf(turn)];
-  if (!task || (chat && chat !== conversationId(task.mandate.from))) throw new NoSuchTask(id);
+  if (!task || (chat && chat !== conversationId(task.mandate.from))) throw noSuchTask(id);
   return task;
 }
 
@@ -109,5 +111,7 @@ async function charge(tx: Tx, mandate: Mandate): Promise<void> {
   if (root === undefined) return;
   await lockTask(tx, root);
   if (await tx.run("UPDATE tasks SET spawned = spawned + 1 WHERE id = ? AND spawned < ?", root, MAX_SPAWNED)) return;
-  throw new TaskError(`Task ${root} has already led to ${MAX_SPAWNED} others, which is the most. Finish with those.`);
+  throw new RefusedError(
+    `Task ${root} has already led to ${MAX_SPAWNED} others, which is the most. Finish with those.`,
+  );
 }

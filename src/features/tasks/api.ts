@@ -2,7 +2,6 @@
 // is queued after each move. It may run twice, so it should compare the task's `moves` with what it saw last.
 export { type Actor, changeTask, checkStaff, clean, createTask, releaseTask } from "./board.ts";
 export { dispatch, STOPPED } from "./dispatch.ts";
-export { TaskError } from "./input.ts";
 export { onlyChatOf, taskOf, tasksAbove } from "./lineage.ts";
 export { OWNER } from "./owner.ts";
 export { cardOf, findTask, lockBoard, type Task } from "./table.ts";

@@ -1,13 +1,15 @@
 // Changes to the board. They touch only its tables, so they need no daemon; `dispatch` then acts on them.
+
 import { resolveModel } from "../../contracts/backend.ts";
 import type { Config } from "../../contracts/config.ts";
 import type { Mandate } from "../../contracts/errand.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
 import { suggestion } from "../../contracts/settings.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { oneLine, storable } from "../../kit/text.ts";
 import { type Author, note, PAW } from "./activity.ts";
-import { type NewTask, NoSuchTask, type TaskChange, TaskError } from "./input.ts";
+import { type NewTask, noSuchTask, type TaskChange } from "./input.ts";
 import { countWhere, findTask, lockBoard, reserveId, saveTask, type Task } from "./table.ts";
 import { isActive, MAX_TITLE_LENGTH, type Status, spoken } from "./types.ts";
 
@@ -33,10 +35,10 @@ const authorOf = ({ name, mandate }: Actor): Author => ({ name, caller: mandate.
 export function checkStaff(config: Config, agents: string[], model: string | null | undefined): void {
   const known = Object.keys(config.agents);
   const unknown = agents.find((agent) => !known.includes(agent));
-  if (unknown !== undefined) throw new TaskError(`There is no agent "${unknown}". ${suggestion(unknown, known)}`);
+  if (unknown !== undefined) throw new RefusedError(`There is no agent "${unknown}". ${suggestion(unknown, known)}`);
   if (!model || (resolveModel(config, model) && !/[\s\p{Cc}]/u.test(model))) return;
   const providers = Object.keys(config.providers).join(", ") || "none";
-  throw new TaskError(`Write the model as PROVIDER/MODEL. The providers that are set up: ${providers}.`);
+  throw new RefusedError(`Write the model as PROVIDER/MODEL. The providers that are set up: ${providers}.`);
 }
 
 export async function createTask(
@@ -48,7 +50,7 @@ export async function createTask(
 ): Promise<Task> {
   await lockBoard(tx);
   if ((await countWhere(tx, "status <> 'done'")) >= MAX_OPEN_TASKS) {
-    throw new TaskError(`The board holds ${MAX_OPEN_TASKS} unfinished tasks. Finish or remove some first.`);
+    throw new RefusedError(`The board holds ${MAX_OPEN_TASKS} unfinished tasks. Finish or remove some first.`);
   }
   const now = Date.now();
   const blank: Task = {
@@ -88,8 +90,8 @@ export async function changeTask(desk: Desk, tx: Tx, actor: Actor, id: number, c
 
 export async function removeTask(tx: Tx, id: number): Promise<void> {
   const task = await lockTask(tx, id);
-  if (task.watcher) throw new TaskError(`Task ${id} is part of work that is under way. Stop that first.`);
-  if (task.turn) throw new TaskError(`An agent is at work on task ${id}. Move it to the inbox first.`);
+  if (task.watcher) throw new RefusedError(`Task ${id} is part of work that is under way. Stop that first.`);
+  if (task.turn) throw new RefusedError(`An agent is at work on task ${id}. Move it to the inbox first.`);
   await tx.run("DELETE FROM task_activity WHERE task = ?", id);
   await tx.run("DELETE FROM tasks WHERE id = ?", id);
 }
@@ -114,7 +116,7 @@ export async function move(tx: Tx, by: Author, task: Task, status: Status, why?:
 export async function lockTask(tx: Tx, id: number): Promise<Task> {
   await lockBoard(tx);
   const task = await findTask(tx, id);
-  if (!task) throw new NoSuchTask(id);
+  if (!task) throw noSuchTask(id);
   return task;
 }
 
@@ -135,7 +137,7 @@ function edited(desk: Desk, task: Task, change: TaskChange): Task {
   const { lead = task.lead, model = task.model, collaborators = task.collaborators } = change;
   checkStaff(desk.config, [change.lead || [], change.collaborators ?? []].flat(), change.model);
   const line = oneLine(clean(desk, title), MAX_TITLE_LENGTH);
-  if (!line) throw new TaskError("A task needs a title.");
+  if (!line) throw new RefusedError("A task needs a title.");
   return {
     ...task,
     title: line,
@@ -150,7 +152,7 @@ function edited(desk: Desk, task: Task, change: TaskChange): Task {
 /** Where a change leaves a task. Only the dispatcher puts one in progress, so asking for that assigns it. */
 function destination(before: Task, after: Task, { status, send_back }: TaskChange): Status {
   if (status && !isActive({ status })) {
-    if (send_back) throw new TaskError(`A task cannot be both sent back and moved to ${status}.`);
+    if (send_back) throw new RefusedError(`A task cannot be both sent back and moved to ${status}.`);
     return status;
   }
   if (!isActive(before)) {

@@ -1,6 +1,5 @@
-import { CommandError, EXIT } from "../../contracts/errors.ts";
+import { CommandError, EXIT, RefusedError } from "../../contracts/errors.ts";
 import type { CliCommand } from "../../contracts/feature.ts";
-import { NoSuchTask, TaskError } from "./input.ts";
 import { PRIORITIES, STATUSES } from "./types.ts";
 
 const STATUS = { "--status <status>": STATUSES.join(" | ") };
@@ -27,8 +26,8 @@ const command = (
     try {
       return await (await import("./terminal.ts"))[name](context);
     } catch (error) {
-      if (!(error instanceof TaskError)) throw error;
-      throw new CommandError(error.message, error instanceof NoSuchTask ? EXIT.failed : EXIT.usage);
+      if (!(error instanceof RefusedError)) throw error;
+      throw new CommandError(error.message, error.status === 404 ? EXIT.failed : EXIT.usage);
     }
   },
 });

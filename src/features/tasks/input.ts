@@ -1,6 +1,6 @@
 // What may be asked of the board, by a tool, a route or a command.
 import * as z from "zod";
-import { DeniedError } from "../../contracts/errors.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import {
   MAX_COLLABORATORS,
   MAX_COMMENT_LENGTH,
@@ -12,14 +12,7 @@ import {
 
 const MAX_NAME_LENGTH = 200;
 
-/** The board said no. The message is for whoever asked. */
-export class TaskError extends DeniedError {}
-
-export class NoSuchTask extends TaskError {
-  constructor(id: number | string) {
-    super(`There is no task ${id}.`);
-  }
-}
+export const noSuchTask = (id: number | string): Error => new RefusedError(`There is no task ${id}.`, 404);
 
 const name = z.string().trim().max(MAX_NAME_LENGTH);
 
@@ -53,6 +46,6 @@ export type TaskFilter = z.output<typeof taskFilter>;
 /** A task's number as a person writes it: `12` or `#12`. */
 export function readId(written: string): number {
   const id = taskId.safeParse(/^#?\d+$/.test(written) ? Number(written.replace("#", "")) : undefined);
-  if (!id.success) throw new NoSuchTask(JSON.stringify(written.slice(0, MAX_NAME_LENGTH)));
+  if (!id.success) throw noSuchTask(JSON.stringify(written.slice(0, MAX_NAME_LENGTH)));
   return id.data;
 }

@@ -1,11 +1,13 @@
 // The board as whoever holds the server token or the terminal uses it.
+
 import type { ZodType } from "zod";
+import { RefusedError } from "../../contracts/errors.ts";
 import type { Reader } from "../../contracts/store.ts";
 import { describeIssues } from "../../kit/parse.ts";
 import { API_OWNER } from "../access/api.ts";
 import { detailOf } from "./activity.ts";
 import type { Actor } from "./board.ts";
-import { NoSuchTask, TaskError } from "./input.ts";
+import { noSuchTask } from "./input.ts";
 import { findTask } from "./table.ts";
 import type { TaskDetail } from "./types.ts";
 
@@ -25,12 +27,12 @@ export const OWNER: Actor = {
 
 export function parsed<T>(schema: ZodType<T>, value: unknown): T {
   const { data, error } = schema.safeParse(value);
-  if (error) throw new TaskError(describeIssues(error));
+  if (error) throw new RefusedError(describeIssues(error));
   return data;
 }
 
 export async function readTask(reader: Reader, id: number): Promise<TaskDetail> {
   const task = await findTask(reader, id);
-  if (!task) throw new NoSuchTask(id);
+  if (!task) throw noSuchTask(id);
   return detailOf(reader, task);
 }

@@ -1,7 +1,5 @@
-import { HttpError } from "../../contracts/errors.ts";
 import type { Host } from "../../contracts/host.ts";
 import type { HttpRoute } from "../../contracts/http.ts";
-import { NoSuchTask, TaskError } from "./input.ts";
 import { TASKS_PATH } from "./types.ts";
 
 /** Has the daemon act on what the command line changed. */
@@ -12,15 +10,7 @@ export function routes(host: Host): HttpRoute[] {
     method,
     path,
     access: "owner",
-    async handle(call) {
-      try {
-        return Response.json(await (await import("./handlers.ts"))[name](host, call));
-      } catch (error) {
-        throw error instanceof TaskError
-          ? new HttpError(error instanceof NoSuchTask ? 404 : 400, error.message)
-          : error;
-      }
-    },
+    handle: async (call) => Response.json(await (await import("./handlers.ts"))[name](host, call)),
   });
   return [
     route("GET", TASKS_PATH, "list"),

@@ -1,12 +1,12 @@
 import { writeFile } from "node:fs/promises";
-import { CommandError } from "../../contracts/errors.ts";
+import { CommandError, RefusedError } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { columns, oneLine, plural } from "../../kit/text.ts";
 import { detailOf } from "./activity.ts";
 import { changeTask, createTask, removeTask } from "./board.ts";
-import { newTask, readId, TaskError, taskChange, taskFilter } from "./input.ts";
+import { newTask, readId, taskChange, taskFilter } from "./input.ts";
 import { OWNER, parsed, readTask } from "./owner.ts";
 import { NUDGE_PATH } from "./routes.ts";
 import { cardOf, searchTasks, type Task } from "./table.ts";
@@ -53,7 +53,7 @@ export function add(context: CliContext): Promise<Printed> {
 
 export function edit(context: CliContext): Promise<Printed> {
   const fields = fieldsIn(context);
-  if (Object.keys(fields).length === 0) throw new TaskError("Nothing to change. Add --help to see the options.");
+  if (Object.keys(fields).length === 0) throw new RefusedError("Nothing to change. Add --help to see the options.");
   return applied(context, (tx) => changeTask(context, tx, OWNER, idIn(context), parsed(taskChange, fields)));
 }
 
