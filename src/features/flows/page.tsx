@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { plural } from "../../kit/text.ts";
 import { explain, hasStatus, json } from "../../web/client/request.ts";
+import { useAddress } from "../../web/ui/address.ts";
 import { Badge, Card, Empty, Loaded, Loading } from "../../web/ui/components.tsx";
 import { type Resource, useDaemon, useResource } from "../../web/ui/daemon.ts";
 import { FIRST_TEXT } from "./page/document.ts";
@@ -18,12 +19,8 @@ const addressOf = (name: string): string => `${HOME}/${encodeURIComponent(name)}
 const nameIn = (hash: string): string => new URLSearchParams(`name=${hash.slice(HOME.length + 1)}`).get("name") ?? "";
 
 export function Page(): VNode {
-  const [name, setName] = useState(() => nameIn(location.hash));
-  useLayoutEffect(() => {
-    const navigate = (): void => setName(location.hash.startsWith(HOME) ? nameIn(location.hash) : "");
-    addEventListener("hashchange", navigate);
-    return () => removeEventListener("hashchange", navigate);
-  }, []);
+  const address = useAddress();
+  const name = address.startsWith(HOME) ? nameIn(address) : "";
   return name ? <Flow key={name} name={name} /> : <List />;
 }
 

@@ -119,7 +119,7 @@ export class Runs {
     for (const [key, result] of settled) await save(tx, run.id, key, result);
     for (const task of start) await this.#queue(tx, run, task, 1);
     if (end) await this.#end(tx, run, withinLimit(end));
-    else this.#announce(tx);
+    else this.host.changed(tx);
   }
 
   async #queue(tx: Tx, run: Going, task: Task, number: number): Promise<void> {
@@ -172,10 +172,6 @@ export class Runs {
       const answer = { text: failed ? `The flow ${nameOf(run)} did not finish. ${text}` : text, failed };
       await this.host.resolveWait(tx, run.wait, { ...answer, distrust: result.untrusted ? "suspect" : undefined });
     }
-    this.#announce(tx);
-  }
-
-  #announce(tx: Tx): void {
     this.host.changed(tx);
   }
 }

@@ -14,7 +14,7 @@ export function timeoutMs(timeout: number | string): number {
   return Math.ceil(Number(amount) * Number(UNITS[unit]));
 }
 
-export const name = id.pipe(z.string().regex(NAME, "must be up to 64 letters, digits, - and _"));
+const name = id.pipe(z.string().regex(NAME, "must be up to 64 letters, digits, - and _"));
 const prose = z.string().refine((value) => value.trim() !== "", "must not be empty");
 const values = z.record(z.string(), z.json(), "must be a table");
 const template = z.union([z.string(), values], "must be a text, or a table of texts, numbers and lists").optional();

@@ -105,10 +105,7 @@ export interface Problem {
   edge?: number;
 }
 
-/** What `POST /api/v1/flows/check` takes. `POST /api/v1/flows/files/:name` also takes the `version` that was read. */
-export type Draft = { toml: string } | { graph: Graph };
-
-/** The answer of `POST /api/v1/flows/check`. `graph` is null when the text cannot be read as one. */
+/** What `POST /api/v1/flows/check` answers to a `toml` or a `graph`. `graph` is null when the text cannot be read. */
 export interface Checked {
   toml: string;
   graph: Graph | null;

@@ -6,7 +6,7 @@ import { oneLine } from "../../kit/text.ts";
 import { type Actor, changeTask, clean, createTask, dispatch, taskOf } from "../tasks/api.ts";
 import { job } from "./brief.ts";
 import type { Assignment, Closing } from "./input.ts";
-import { advance, changed, close, exposed, hear } from "./rounds.ts";
+import { advance, close, exposed, hear } from "./rounds.ts";
 import { type ProjectsHost, WORKER_MOVED } from "./settings.ts";
 import { lockActive, noSuchProject, type Project, post, workerOn } from "./table.ts";
 import { BOSS } from "./types.ts";
@@ -43,7 +43,7 @@ export function assign(host: ProjectsHost, order: Assignment, context: ToolConte
         untrusted: boss.mandate.tainted,
       });
       await dispatch(host, tx);
-      changed(host, tx);
+      host.changed(tx);
     },
   };
 }

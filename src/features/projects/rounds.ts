@@ -78,7 +78,7 @@ export async function conclude(host: ProjectsHost, report: Report, tx: Tx): Prom
 
 /** Wakes the boss if there is news for it. `reply` ended its round just now, and is the result if nothing is to come. */
 export async function advance(host: ProjectsHost, tx: Tx, project: Project, reply?: string): Promise<void> {
-  changed(host, tx);
+  host.changed(tx);
   const workers = await hear(tx, project);
   if (workers.some(({ task }) => task.reason === STOPPED)) return close(host, tx, project, "stopped", null);
   if (project.turn) return;
@@ -121,7 +121,7 @@ export async function close(
   for (const { task } of await workersOf(tx, id)) await releaseTask(tx, task.id, `Its project is ${state}.`);
   if (state === "stopped") await host.stopTurn(tx, conversationOf({ feature: FEATURE, ref: id }), () => true);
   await dispatch(host, tx);
-  changed(host, tx);
+  host.changed(tx);
   if ((await renewMandate(tx, host.config, mandate))?.caller.role !== "owner") return;
   const verdict = { done: "is done", failed: "has failed", stopped: "was stopped" }[state];
   const heading = `Project ${id}, "${escapeMarkdown(oneLine(goal, MAX_HEADING_LENGTH))}", ${verdict}.`;
@@ -131,8 +131,6 @@ export async function close(
 /** The boss's history keeps what it has read, so once it is untrusted it stays so. */
 export const exposed = (project: Project, tainted: boolean): Project =>
   tainted ? { ...project, mandate: { ...project.mandate, tainted } } : project;
-
-export const changed = (host: ProjectsHost, tx: Tx): void => host.changed(tx);
 
 const newsFor = async (tx: Tx, { id, read_up_to }: Project): Promise<ProjectMessage[]> =>
   (await messagesOf(tx, id, read_up_to)).filter(({ recipient }) => recipient === BOSS);
@@ -146,5 +144,5 @@ async function wake(host: ProjectsHost, tx: Tx, project: Project, text: string):
   const errand = { feature: FEATURE, ref: id, label: `project ${id}`, agent: boss, model: model ?? undefined };
   const turn = await host.queueTurn(tx, { ...errand, mandate, text });
   await saveProject(tx, { ...project, turn, rounds: project.rounds + 1 });
-  changed(host, tx);
+  host.changed(tx);
 }

@@ -10,11 +10,9 @@ import type { SchedulesHost } from "./settings.ts";
 import { lock, paused, type Schedule, save } from "./table.ts";
 import { summaryOf } from "./types.ts";
 
-export const MAX_FAILURES = 3;
+const MAX_FAILURES = 3;
 const MAX_KEPT_RESULT = 4000;
 const MAX_REASON = 400;
-
-export const announce = (host: SchedulesHost, tx: Tx): void => host.changed(tx);
 
 export async function conclude(host: SchedulesHost, report: Report, tx: Tx): Promise<void> {
   const { errand, turn, reply = "" } = report;
@@ -32,7 +30,7 @@ export async function conclude(host: SchedulesHost, report: Report, tx: Tx): Pro
     report.tainted ? 1 : 0,
     ref.run,
   );
-  announce(host, tx);
+  host.changed(tx);
   // A run that removed its own schedule still has its say. One whose maker was erased has not.
   if (speaks && known) await host.send(tx, finalMessage(errand.mandate.from, reply, { turn }));
   if (schedule && answered && schedule.failures > 0) await save(tx, { ...schedule, failures: 0 });
@@ -63,7 +61,7 @@ export async function pauseAndTell(
 ): Promise<void> {
   const { id, mandate } = schedule;
   await save(tx, paused(schedule, reason));
-  announce(host, tx);
+  host.changed(tx);
   const why = [escapeMarkdown(reason), notice].filter(Boolean).join(" ");
   await host.send(
     tx,

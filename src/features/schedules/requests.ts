@@ -15,8 +15,8 @@ const shared = {
 };
 
 /** From the `schedule` tool. */
-export const ownRequest = table(shared);
-export type OwnRequest = z.output<typeof ownRequest>;
+export const toolRequest = table(shared);
+export type ToolRequest = z.output<typeof toolRequest>;
 
 /** From the command line and the dashboard. */
 export const ownerRequest = table({

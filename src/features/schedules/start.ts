@@ -5,7 +5,7 @@ import type { Json, Tx } from "../../contracts/store.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { Zone } from "../../kit/zone.ts";
 import { renewMandate } from "../access/api.ts";
-import { announce, pauseAndTell } from "./conclude.ts";
+import { pauseAndTell } from "./conclude.ts";
 import { writeRef } from "./lineage.ts";
 import type { SchedulesHost } from "./settings.ts";
 import { count, insertRun, lock, type NewRun, paused, type Schedule, save } from "./table.ts";
@@ -75,7 +75,7 @@ export async function startRun(
     agent,
     ...work(schedule, why.body ?? "", missed),
   });
-  announce(host, tx);
+  host.changed(tx);
   return { run };
 }
 
@@ -87,7 +87,7 @@ async function recordSkip(
   detail: string,
 ): Promise<void> {
   await insertRun(tx, schedule, { cause, outcome: "skipped", detail });
-  announce(host, tx);
+  host.changed(tx);
 }
 
 /** A webhook's body stays out of the text, which counts as the asker's own words. It joins a prompt when that is read. */

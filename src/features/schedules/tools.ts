@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Seams } from "../../contracts/feature.ts";
 import { defineTool, type Tool } from "../../contracts/tool.ts";
 import { runsAbove } from "./lineage.ts";
-import { ownRequest } from "./requests.ts";
+import { toolRequest } from "./requests.ts";
 import { MAX_FIELD_LENGTH, type SchedulesHost } from "./settings.ts";
 
 const CHANGES = {
@@ -23,16 +23,16 @@ export function tools(host: SchedulesHost): Tool[] {
       name: `schedule_${change}`,
       description: CHANGES[change],
       input: z.object({ id: z.string().max(MAX_FIELD_LENGTH).describe("From schedule_list") }),
-      run: async ({ id }, { turn }) => (await import("./own.ts")).change(host, turn, id, change),
+      run: async ({ id }, { turn }) => (await import("./asker.ts")).change(host, turn, id, change),
     });
   return [
     defineTool({
       ...TRAITS,
       name: "schedule",
       description: "Remind, or run a prompt later. at: ISO 8601; in, every: 90m. {} tells the time.",
-      input: ownRequest,
+      input: toolRequest,
       core: true,
-      run: async (input, context) => (await import("./own.ts")).add(host, input, context),
+      run: async (input, context) => (await import("./asker.ts")).add(host, input, context),
     }),
     defineTool({
       ...TRAITS,
@@ -40,7 +40,7 @@ export function tools(host: SchedulesHost): Tool[] {
       description: "List your schedules and reminders, with their next and last runs.",
       input: z.object({}),
       risk: "read",
-      run: async (_input, { turn }) => (await import("./own.ts")).list(host, turn),
+      run: async (_input, { turn }) => (await import("./asker.ts")).list(host, turn),
     }),
     changing("pause"),
     changing("resume"),

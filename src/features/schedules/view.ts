@@ -5,7 +5,7 @@ import type { Schedule } from "./table.ts";
 import { timesAfter, writeDuration } from "./timing.ts";
 import { readable, type ScheduleView } from "./types.ts";
 
-export const NEXT_SHOWN = 3;
+const NEXT_SHOWN = 3;
 
 /** A zone that Node no longer knows must not hide the schedule that uses it. */
 const zoneOf = (name: string): Zone => new Zone(isTimezone(name) ? name : "UTC");

@@ -7,10 +7,9 @@ import type { Turn } from "../../contracts/turn.ts";
 import { oneLine } from "../../kit/text.ts";
 import { Zone } from "../../kit/zone.ts";
 import { applyChange, changed, cleanId, noSuchSchedule } from "./change.ts";
-import { announce } from "./conclude.ts";
 import { checkRoom, draft, insertIfRoom, readZone } from "./create.ts";
 import { runsAbove } from "./lineage.ts";
-import type { OwnRequest } from "./requests.ts";
+import type { ToolRequest } from "./requests.ts";
 import type { SchedulesHost } from "./settings.ts";
 import { newestRuns, select } from "./table.ts";
 import { type Change, summaryOf } from "./types.ts";
@@ -20,7 +19,7 @@ const MAX_LISTED = 50;
 const MAX_SUMMARY = 200;
 
 /** The time is in every answer, errors included: the prompt cannot hold it and stay the same from turn to turn. */
-export async function add(host: SchedulesHost, request: OwnRequest, { turn, past }: ToolContext): Promise<ToolResult> {
+export async function add(host: SchedulesHost, request: ToolRequest, { turn, past }: ToolContext): Promise<ToolResult> {
   const { config, store } = host;
   const zone = readZone(request.timezone || config.timezone);
   const { prompt, at, cron, every } = request;
@@ -40,7 +39,7 @@ export async function add(host: SchedulesHost, request: OwnRequest, { turn, past
     await checkRoom(store, config, schedule);
     const commit = async (tx: Tx): Promise<void> => {
       await insertIfRoom(tx, config, schedule);
-      announce(host, tx);
+      host.changed(tx);
     };
     return { text: `${describe(viewOf(schedule))} ${timeNow(zone)}`, commit };
   } catch (error) {
@@ -82,7 +81,7 @@ export async function change(host: SchedulesHost, turn: Turn, id: string, what: 
     text: what === "remove" ? `Schedule ${schedule.id} is removed.` : describe(viewOf(changed(schedule, what))),
     async commit(tx) {
       await applyChange(tx, host, schedule.id, what);
-      announce(host, tx);
+      host.changed(tx);
     },
   };
 }
