@@ -90,7 +90,7 @@ async function recordsOf(world) {
     const { schedules } = await world.read("schedules", { search: `Q${n} scheduled` });
     records[n].made = schedules.length;
     for (const { id } of schedules) {
-      const runs = await world.read("schedules/runs", { schedule: id });
+      const { runs } = await world.read("schedules/runs", { schedule: id });
       records[n].push(...runs.map(({ outcome, detail }) => ({ outcome, reason: detail })));
     }
   }

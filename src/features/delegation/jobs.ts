@@ -6,8 +6,8 @@ import { conversationOfChild } from "./family.ts";
 import { findChild } from "./records.ts";
 import type { DelegationHost } from "./settings.ts";
 
-export const DEADLINE = "sub-agent-deadline";
-export const REASSURE = "sub-agent-progress";
+export const DEADLINE = "delegation.deadline";
+export const REASSURE = "delegation.progress";
 
 /** What falls due while a sub-agent runs. Each does nothing if it has ended by then. */
 export function jobs(host: DelegationHost): Job[] {

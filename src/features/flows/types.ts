@@ -4,7 +4,7 @@ import type { Json } from "../../contracts/store.ts";
 
 export const FEATURE = "flows";
 export const RUN_TOOL = "flow_run";
-export const ALARM_JOB = "flow-alarm";
+export const ALARM_JOB = "flows.alarm";
 /** What a code node calls. No model is offered it. */
 export const CODE_TOOL = "flow_code";
 

@@ -3,7 +3,7 @@ import type { HttpRoute } from "../../contracts/http.ts";
 import type { Runs } from "./runs.ts";
 import { erasePerson, migrations } from "./schema.ts";
 import { check, type ResearchHost, settings } from "./settings.ts";
-import { FEATURE, RESEARCH_PATH } from "./types.ts";
+import { DEADLINE_JOB, FEATURE, RESEARCH_PATH } from "./types.ts";
 
 /** Answers a question from the web, in a report that cites only pages which it fetched. */
 export const research = defineFeature({
@@ -24,7 +24,7 @@ export const research = defineFeature({
       async concluded(report, tx) {
         if (report.errand.feature === FEATURE) await (await runs()).conclude(tx, report);
       },
-      jobs: [{ name: FEATURE, run: async (id) => (await runs()).expire(String(id)) }],
+      jobs: [{ name: DEADLINE_JOB, run: async (id) => (await runs()).expire(String(id)) }],
     };
     return options ? { ...always, ...(await import("./parts.ts")).parts(host, options) } : always;
   },

@@ -14,7 +14,7 @@ import { adviceOn, boundsOf, OFF, obstacleFor } from "./readiness.ts";
 import { composeReport } from "./report.ts";
 import type { ResearchHost } from "./settings.ts";
 import { type Attempt, attemptOf, refOf } from "./steps.ts";
-import { type Depth, FEATURE, type Inquiry, type State, sourcesOf } from "./types.ts";
+import { DEADLINE_JOB, type Depth, FEATURE, type Inquiry, type State, sourcesOf } from "./types.ts";
 
 const MALFORMED = "The model's answer was not in the form asked for.";
 
@@ -70,7 +70,7 @@ export class Runs {
       JSON.stringify(commission),
     );
     const dueAt = Date.now() + Math.ceil(bounds.minutes * MINUTE);
-    await this.host.queueJob(tx, { name: FEATURE, lane: `${FEATURE}:${id}`, payload: id, dueAt });
+    await this.host.queueJob(tx, { name: DEADLINE_JOB, lane: `${FEATURE}:${id}`, payload: id, dueAt });
     await this.#advance(tx, { ...commission, id, inquiry });
   }
 

@@ -1,5 +1,6 @@
 // What the daemon and the page share.
 export const FEATURE = "research";
+export const DEADLINE_JOB = "research.deadline";
 export const RESEARCH_PATH = "/api/v1/research";
 export const MAX_QUESTION_LENGTH = 2000;
 export const MAX_QUERY_LENGTH = 400;

@@ -77,7 +77,7 @@ const runs: Run = async (owner, context) => {
     oneLine(detail, 2 * MAX_CELL),
   ]);
   const table = columns([["STARTED", "SCHEDULE", "CAUSE", "OUTCOME", "DETAIL"], ...rows]);
-  return { text: found.length > 0 ? table : "Nothing has run yet.", data: found };
+  return { text: found.length > 0 ? table : "Nothing has run yet.", data: { runs: found } };
 };
 
 export const cli: Command[] = [

@@ -172,7 +172,7 @@ function Entry({
 }
 
 function Runs({ schedule, showAll }: { schedule?: string; showAll(): void }): VNode {
-  const runs = useResource<RunView[]>(`${PATH}/runs?schedule=${schedule ?? ""}`, FEATURE);
+  const runs = useResource<{ runs: RunView[] }>(`${PATH}/runs?schedule=${schedule ?? ""}`, FEATURE);
   const all = schedule && (
     <button type="button" class="button" ref={reveal} onClick={showAll}>
       Show all
@@ -181,7 +181,7 @@ function Runs({ schedule, showAll }: { schedule?: string; showAll(): void }): VN
   return (
     <Card title={schedule ? `Runs of ${schedule}` : "Latest runs"} action={all}>
       <Loaded resource={runs}>
-        {(found) =>
+        {({ runs: found }) =>
           found.length === 0 ? (
             <Empty title="Nothing has run yet">Each run shows here, and so does each that is skipped.</Empty>
           ) : (

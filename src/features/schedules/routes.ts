@@ -25,7 +25,7 @@ export function routes(host: SchedulesHost): HttpRoute[] {
   });
   return [
     route("GET", "", ({ list }, call) => list(host, query(call, "search") ?? "", MAX_LISTED)),
-    route("GET", "/runs", ({ runs }, call) => runs(host, query(call, "schedule"))),
+    route("GET", "/runs", async ({ runs }, call) => ({ runs: await runs(host, query(call, "schedule")) })),
     route("POST", "", async ({ add }, { request }) => add(host, await readBody(request, z.unknown()))),
     route("POST", "/:id", async ({ change }, { request, params: { id = "" } }) => {
       const { action } = await readBody(request, z.object({ action: z.enum(CHANGES) }));

@@ -94,9 +94,9 @@ it("says that it is still working, and at the time limit ends the child and tell
   const { telegram, paw, begun, settled } = await startDelegating();
   telegram.say(OWNER, script([delegate("slow")]));
   await begun("slow");
-  await bringForward(paw, "sub-agent-progress");
+  await bringForward(paw, "delegation.progress");
   await telegram.shows(OWNER, /A sub-agent is working on that/);
-  await bringForward(paw, "sub-agent-deadline");
+  await bringForward(paw, "delegation.deadline");
   await telegram.shows(OWNER, /Got: .* ran out of time and was stopped/);
   await settled();
 });
@@ -106,8 +106,11 @@ it("lets a task go on past the time limit of the finished sub-agent that made it
   model.respond = (request) => (request.said.startsWith("Task 1:") ? never : obey(request));
   telegram.say(OWNER, script([delegate(script([["task_create", { title: "Long", lead: "default" }]]))]));
   await telegram.shows(OWNER, /has finished/);
-  await bringForward(paw, "sub-agent-deadline");
-  await until("the limit to pass", () => sql(paw, "SELECT 1 FROM jobs WHERE name = 'sub-agent-deadline'").length === 0);
+  await bringForward(paw, "delegation.deadline");
+  await until(
+    "the limit to pass",
+    () => sql(paw, "SELECT 1 FROM jobs WHERE name = 'delegation.deadline'").length === 0,
+  );
   expect(sql(paw, "SELECT status FROM tasks")).toEqual([{ status: "in_progress" }]);
 });
 

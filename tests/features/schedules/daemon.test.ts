@@ -39,7 +39,7 @@ it("survives a kill in mid-run, answers once in its topic with no preview, and i
   await askInGroup(ANN, "thanks", TOPIC);
   expect(model.requests.at(-2).said).toMatch(/The kettle is on.*which one\?$/s);
   expect(count(model.requests.at(-1).raw, "kettle")).toBe(1);
-  expect(await cli(paw, "runs")).toMatchObject([{ outcome: "answered", detail: "The kettle is on." }]);
+  expect((await cli(paw, "runs")).runs).toMatchObject([{ outcome: "answered", detail: "The kettle is on." }]);
 });
 
 it("asks for a run's approval in its chat, holds up nothing there, and takes no answer for a no", async () => {
@@ -67,7 +67,7 @@ it("asks for a run's approval in its chat, holds up nothing there, and takes no 
     await until("a failure", () => sql(paw, "SELECT failures FROM schedules")[0].failures === failures);
   }
   await telegram.shows(OWNER, /is paused\. It failed 3 times in a row/);
-  expect((await cli(paw, "runs")).map(({ outcome }) => outcome)).toEqual([
+  expect((await cli(paw, "runs")).runs.map(({ outcome }) => outcome)).toEqual([
     "failed",
     "failed",
     "failed",
@@ -106,7 +106,7 @@ it("is set up with no daemon, and then calls a tool from a webhook with no model
   await paw.start();
   expect((await post(webhook.token)).status).toBe(200);
   await settled();
-  expect(await cli(paw, "runs", schedule.id)).toMatchObject([{ cause: "webhook" }]);
+  expect((await cli(paw, "runs", schedule.id)).runs).toMatchObject([{ cause: "webhook" }]);
   expect(model.requests).toEqual([]);
   expect((await (await paw.http("/api/v1/schedules")).text()) + JSON.stringify(paw.daemon.printed)).not.toContain(
     webhook.token,
@@ -116,7 +116,7 @@ it("is set up with no daemon, and then calls a tool from a webhook with no model
   await cli(paw, "run", schedule.id);
   await until(
     "its result",
-    async () => (await cli(paw, "runs", schedule.id)).filter((run) => run.finished_at).length === 2,
+    async () => (await cli(paw, "runs", schedule.id)).runs.filter((run) => run.finished_at).length === 2,
   );
   await ask(OWNER, "/new");
   await ask(OWNER, "hi");
