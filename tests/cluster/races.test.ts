@@ -10,6 +10,8 @@ import { goalTurnEnded } from "../../src/features/goals/pursue.ts";
 import { editOf, setInstructions } from "../../src/features/integrations/instructions.ts";
 import { QUOTA_BYTES, set } from "../../src/features/integrations/storage.ts";
 import { linkCommands } from "../../src/features/memory/links.ts";
+import { Runs as ResearchRuns } from "../../src/features/research/runs.ts";
+import { settings } from "../../src/features/research/settings.ts";
 import { schedules } from "../../src/features/schedules/index.ts";
 import { Vault } from "../../src/features/vault/api.ts";
 import { queued, unfinishedErrands } from "../../src/store/inbox.ts";
@@ -151,6 +153,14 @@ describe.skipIf(noPostgres)("two transactions at once", () => {
       const run = writing(host, (tx) => new Runs(host).start(tx, commission));
       for (let going = 1; going < LIMITS.runs; going++) await run();
       expect((await overlap(host, run, run))[1]).toMatch(/flows are running/);
+    });
+
+    it("among research runs", async () => {
+      const host = await start();
+      Object.assign(host.config, { search: {}, research: settings.root.research.parse({ runs: 1 }) });
+      const asked = { question: "Why?", depth: "quick", mandate, agent: "default", to: "chat" };
+      const run = (id) => writing(host, (tx) => new ResearchRuns(host).start(tx, { ...asked, id }));
+      expect((await overlap(host, run("a"), run("b")))[1]).toMatch(/at its limit of 1 run/);
     });
   });
 

@@ -2,7 +2,7 @@
 import { conversationOf, type Mandate, type Report } from "../../contracts/errand.ts";
 import { RefusedError } from "../../contracts/errors.ts";
 import { conversationId, finalMessage } from "../../contracts/message.ts";
-import type { Tx } from "../../contracts/store.ts";
+import { holdLock, type Tx } from "../../contracts/store.ts";
 import { oneLine, plural, storable } from "../../kit/text.ts";
 import { MINUTE } from "../../kit/time.ts";
 import { renewMandate } from "../access/api.ts";
@@ -46,6 +46,7 @@ export class Runs {
     const agent = options.agent ?? given.agent;
     const obstacle = obstacleFor(config, agent);
     if (obstacle) throw new RefusedError(obstacle, 409);
+    await holdLock(tx, "research runs");
     if ((await tx.all("SELECT id FROM research_runs WHERE state = 'running'")).length >= options.concurrent_runs)
       throw new RefusedError(
         `Research is at its limit of ${plural(options.concurrent_runs, "run")} at once. Try again later.`,
