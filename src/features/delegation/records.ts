@@ -105,7 +105,7 @@ export async function markCollected(tx: Tx, id: string): Promise<void> {
 }
 
 export async function prune(tx: Tx, before: number): Promise<void> {
-  await tx.run("DELETE FROM sub_agents WHERE started_at < ?", before);
+  await tx.run("DELETE FROM sub_agents WHERE started_at < ? AND state <> 'running'", before);
 }
 
 export async function erasePerson(tx: Tx, { user }: Erasure): Promise<void> {

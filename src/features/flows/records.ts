@@ -11,6 +11,7 @@ export const migrations = [
      id TEXT PRIMARY KEY, flow TEXT NOT NULL, state TEXT NOT NULL, caller TEXT NOT NULL, commission TEXT NOT NULL,
      result TEXT, model_calls INTEGER NOT NULL DEFAULT 0, started_at BIGINT NOT NULL, finished_at BIGINT);
    CREATE INDEX flow_runs_by_flow ON flow_runs (flow, id);
+   CREATE INDEX flow_runs_by_end ON flow_runs (finished_at);
    CREATE TABLE flow_steps (
      run TEXT NOT NULL, key TEXT NOT NULL, state TEXT NOT NULL, attempt INTEGER NOT NULL DEFAULT 0,
      task TEXT, effects TEXT, result TEXT, PRIMARY KEY (run, key))`,

@@ -41,7 +41,7 @@ export class Runs {
 
   async start(tx: Tx, given: Commission): Promise<string> {
     await holdLock(tx, "flow runs");
-    const going = await tx.all("SELECT id FROM flow_runs WHERE state = 'running'");
+    const going = await tx.all("SELECT id FROM flow_runs WHERE finished_at IS NULL");
     if (going.length >= LIMITS.runs)
       throw new RefusedError(`${LIMITS.runs} flows are running. Wait, or stop one.`, 429);
     const commission = { ...given, input: { ...given.input, text: this.host.redact(storable(given.input.text)) } };

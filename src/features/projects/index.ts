@@ -2,7 +2,7 @@ import { defineFeature } from "../../contracts/feature.ts";
 import { hasRows } from "../../contracts/store.ts";
 import { conclude, workerMoved } from "./rounds.ts";
 import { routes } from "./routes.ts";
-import { erasePerson, migrations } from "./schema.ts";
+import { erasePerson, migrations, prune } from "./schema.ts";
 import { settings, WORKER_MOVED } from "./settings.ts";
 import { forbids, toolNames, tools } from "./tools.ts";
 import { FEATURE } from "./types.ts";
@@ -23,5 +23,6 @@ export const projects = defineFeature({
     async concluded(report, tx) {
       if (report.errand.feature === FEATURE) await conclude(host, report, tx);
     },
+    prune,
   }),
 });

@@ -1,5 +1,5 @@
 import type { Erasure } from "../../contracts/feature.ts";
-import type { Tx } from "../../contracts/store.ts";
+import type { Param, Tx } from "../../contracts/store.ts";
 
 export const migrations = [
   `CREATE TABLE projects (
@@ -15,7 +15,8 @@ export const migrations = [
      turn TEXT,
      rounds INTEGER NOT NULL,
      read_up_to INTEGER NOT NULL,
-     created_at BIGINT NOT NULL
+     created_at BIGINT NOT NULL,
+     finished_at BIGINT
    );
    CREATE TABLE project_workers (
      task BIGINT PRIMARY KEY,
@@ -37,10 +38,14 @@ export const migrations = [
    );`,
 ];
 
-/** The workers' tasks are theirs too, and go with the rest of their tasks. */
-export async function erasePerson(tx: Tx, { user }: Erasure): Promise<void> {
+/** The workers' tasks are the board's to remove. */
+async function remove(tx: Tx, where: string, value: Param): Promise<void> {
   for (const table of ["project_workers", "project_messages"]) {
-    await tx.run(`DELETE FROM ${table} WHERE project IN (SELECT id FROM projects WHERE caller = ?)`, user);
+    await tx.run(`DELETE FROM ${table} WHERE project IN (SELECT id FROM projects WHERE ${where})`, value);
   }
-  await tx.run("DELETE FROM projects WHERE caller = ?", user);
+  await tx.run(`DELETE FROM projects WHERE ${where}`, value);
 }
+
+export const prune = (tx: Tx, before: number): Promise<void> => remove(tx, "finished_at < ?", before);
+
+export const erasePerson = (tx: Tx, { user }: Erasure): Promise<void> => remove(tx, "caller = ?", user);

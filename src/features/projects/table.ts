@@ -60,12 +60,13 @@ export async function lockActive(tx: Tx, id: string): Promise<Project> {
 export async function saveProject(tx: Tx, project: Project): Promise<void> {
   const { id, goal, state, boss, model, result, mandate, turn, rounds, read_up_to, created_at } = project;
   await tx.run(
-    `INSERT INTO projects (id, goal, state, boss, model, result, caller, chat, mandate, turn, rounds, read_up_to, created_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    `INSERT INTO projects
+       (id, goal, state, boss, model, result, caller, chat, mandate, turn, rounds, read_up_to, created_at, finished_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
      ON CONFLICT (id) DO UPDATE SET state = excluded.state, result = excluded.result, mandate = excluded.mandate,
-       turn = excluded.turn, rounds = excluded.rounds, read_up_to = excluded.read_up_to`,
+       turn = excluded.turn, rounds = excluded.rounds, read_up_to = excluded.read_up_to, finished_at = excluded.finished_at`,
     ...[id, goal, state, boss, model, result, mandate.caller.id, conversationId(mandate.from), JSON.stringify(mandate)],
-    ...[turn, rounds, read_up_to, created_at],
+    ...[turn, rounds, read_up_to, created_at, state === "active" ? null : Date.now()],
   );
 }
 

@@ -152,13 +152,14 @@ export function newestRuns(reader: Reader, schedule: string | undefined, limit: 
     : reader.all(`${from} WHERE schedule = ? ORDER BY id DESC LIMIT ?`, schedule, limit);
 }
 
-/** A schedule that is done goes with the last of its runs. */
+/** A run with a key loses only its text while a repeat may come. A schedule that is done goes with its last run. */
 export async function prune(tx: Tx, before: number): Promise<void> {
   await tx.run(
     "DELETE FROM schedule_runs WHERE id < ? AND outcome <> 'running' AND (key IS NULL OR id < ?)",
     idAt(before),
     idAt(Date.now() - REDELIVERY_MS),
   );
+  await tx.run("UPDATE schedule_runs SET detail = '', told = NULL WHERE id < ? AND detail <> ''", idAt(before));
   await tx.run(
     `DELETE FROM schedules WHERE state = 'done' AND asked_at IS NULL
      AND NOT EXISTS (SELECT 1 FROM schedule_runs WHERE schedule = schedules.id)`,

@@ -9,7 +9,7 @@ import { conclude } from "./conclude.ts";
 import { dispatch } from "./dispatch.ts";
 import { taskOf } from "./lineage.ts";
 import { routes } from "./routes.ts";
-import { erasePerson, migrations, UNANNOUNCED, UNWANTED, WAITING } from "./schema.ts";
+import { erasePerson, migrations, prune, UNANNOUNCED, UNWANTED, WAITING } from "./schema.ts";
 import { settings } from "./settings.ts";
 import { toolNames, tools } from "./tools.ts";
 import { FEATURE } from "./types.ts";
@@ -36,6 +36,7 @@ export const tasks = defineFeature({
     async concluded(report, tx) {
       if (report.errand.feature === FEATURE) await conclude(host, report, tx);
     },
+    prune,
   }),
 });
 

@@ -1,5 +1,6 @@
 import type { Erasure } from "../../contracts/feature.ts";
 import type { Tx } from "../../contracts/store.ts";
+import { lockBoard } from "./table.ts";
 
 export const migrations = [
   `CREATE TABLE task_board (last_id BIGINT NOT NULL);
@@ -29,7 +30,7 @@ export const migrations = [
      moved_at BIGINT NOT NULL
    );
    CREATE INDEX tasks_in_order ON tasks (status, priority, moved_at);
-   CREATE INDEX tasks_running ON tasks (id) WHERE turn IS NOT NULL;
+   CREATE INDEX tasks_running ON tasks (turn) WHERE turn IS NOT NULL;
    CREATE INDEX tasks_watched ON tasks (id) WHERE watcher IS NOT NULL;
    CREATE TABLE task_activity (
      id BIGINT PRIMARY KEY,
@@ -48,6 +49,18 @@ export const migrations = [
 export const WAITING = "status = 'assigned'";
 export const UNWANTED = "turn IS NOT NULL AND status <> 'in_progress'";
 export const UNANNOUNCED = "watcher IS NOT NULL AND announced < moves";
+
+/** A task that is done goes once nothing has happened to it since `before`, unless its project is still going. */
+export async function prune(tx: Tx, before: number): Promise<void> {
+  await lockBoard(tx);
+  await tx.run(
+    `DELETE FROM tasks WHERE status = 'done' AND moved_at < ? AND turn IS NULL AND watcher IS NULL
+     AND NOT EXISTS (SELECT 1 FROM task_activity WHERE task = tasks.id AND at >= ?)`,
+    before,
+    before,
+  );
+  await tx.run("DELETE FROM task_activity WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE tasks.id = task)");
+}
 
 export async function erasePerson(tx: Tx, { user }: Erasure): Promise<void> {
   const theirs = "SELECT id FROM tasks WHERE caller = ?";

@@ -26,6 +26,16 @@ onBothEngines((place) => {
     expect([await post("a", { key: "1" }), await post("b", { key: "2" })]).toEqual([200, 202]);
     expect(orders).toHaveLength(2);
   });
+
+  it("forgets a run's text at the end of a short retention, and its key only later", async () => {
+    const { host, parts, post, orders, answer } = await hooked({}, await place());
+    await post("a", { key: "1" });
+    await answer(orders[0], "Private.");
+    setClock("2026-02-06T06:00Z");
+    await host.store.write((tx) => parts.prune(tx, Date.parse("2026-02-05T06:00Z")));
+    expect(await host.store.all("SELECT detail FROM schedule_runs")).toEqual([{ detail: "" }]);
+    expect(await post("a", { key: "1" })).toBe(200);
+  });
 });
 
 it("takes only its own current token, which is not stored", async () => {
