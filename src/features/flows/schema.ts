@@ -70,7 +70,10 @@ export const EDGE: z.ZodType<Edge> = table({
 });
 
 const tables = (header: string): z.ZodArray<z.ZodRecord> =>
-  z.array(z.record(z.string(), z.unknown()), `needs each entry under a line [[${header}]], with two brackets`);
+  z.array(z.record(z.string(), z.unknown()), {
+    error: ({ code }) =>
+      code === "invalid_type" ? `needs each entry under a line [[${header}]], with two brackets` : undefined,
+  });
 
 export const FILE = table({
   name: id.optional(),

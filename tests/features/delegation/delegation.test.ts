@@ -122,6 +122,9 @@ it("bounds depth, number and length, also for follow-ups that delegate again", a
   expect(await ask(OWNER, script(range(4).map((n) => delegate(`Q${n}`))))).toMatch(/A2\.\s+One request may start 3/);
   expect(await ask(OWNER, script([delegate("Q1", { agent: "defualt" })]))).toContain('Did you mean "default"?');
 
+  model.respond = ({ results }) => (results.length ? { text: results[0] } : { calls: [delegate("x".repeat(30_001))] });
+  expect(await ask(OWNER, "Q1")).toMatch(/Wrong arguments: task: .*30000/);
+
   model.respond = (request) => (request.said === "long" ? { text: "word ".repeat(9000) } : obey(request));
   await ask(OWNER, script([delegate("long")]));
   expect(model.requests.at(-1).results[0]).toContain("characters truncated");

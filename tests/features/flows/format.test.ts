@@ -6,7 +6,7 @@ import { expect, it } from "vitest";
 import { dryRun } from "../../../src/features/flows/dry-run.ts";
 import { Library } from "../../../src/features/flows/library.ts";
 import { parseFlow, toToml } from "../../../src/features/flows/parse.ts";
-import { scratch } from "../../support/util.ts";
+import { range, scratch } from "../../support/util.ts";
 import { flow, KNOWN, OUT } from "./rig.ts";
 
 const problemsOf = (toml) => parseFlow(toml, KNOWN).problems;
@@ -70,6 +70,16 @@ it.each([
 ])("refuses the edges %j", (edges, expected) => {
   const nodes = { start: { kind: "trigger" }, a: "x", b: "y", test: { kind: "condition", when: "true" } };
   expect(messagesOf(flow(nodes, edges))).toEqual([expect.stringMatching(expected)]);
+});
+
+it("refuses a flow that is too large, and shows its first hundred problems", () => {
+  const nodes = (count) => Object.fromEntries(range(count).map((n) => [`n${n}`, "x"]));
+  const edges = (count) => range(count).map((n) => `n0 nowhere${n}`);
+  expect(problemsOf("#".repeat(200_001))[0].message).toBe("It is over 200000 bytes.");
+  expect(messagesOf(flow(nodes(101)))).toEqual(["nodes must be at most 100 entries."]);
+  expect(messagesOf(flow(nodes(1), edges(301)))).toEqual(["edges must be at most 300 entries."]);
+  expect(messagesOf(flow(nodes(1), edges(101)))).toHaveLength(100);
+  expect(messagesOf(flow({ a: { kind: "code", code: "x".repeat(3001) } }))[0]).toMatch(/at most 3000 characters/);
 });
 
 it("refuses two nodes with one id", () => {

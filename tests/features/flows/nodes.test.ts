@@ -223,5 +223,7 @@ describe("data", () => {
   it("is bounded over a whole run", () => {
     const others = { inner: flow(Object.fromEntries(range(20).map((n) => [`n${n}`, { kind: "trigger" }]))) };
     expect(alone({ kind: "loop", flow: "inner" }, range(100).join("\n"), { others }).text).toMatch(/over 1000 steps/);
+    const copies = flow(Object.fromEntries(range(30).map((n) => [`n${n}`, { kind: "trigger" }])));
+    expect(execute(copies, "x".repeat(400_000)).text).toMatch(/over 10000000 characters/);
   });
 });

@@ -11,6 +11,7 @@ describe("setting research up", () => {
       channel: { allow: [ANN] },
     });
     await ask(ANN, `/research ${QUESTION}`);
+    expect(await ask(OWNER, `/research ${"x".repeat(2001)}`)).toContain("at most 2000 characters");
     expect(asked("plan")).toEqual([]);
 
     script.plan = () => never;

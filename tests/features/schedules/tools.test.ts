@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { MAX_CHILDREN } from "../../../src/features/schedules/create.ts";
+import { MAX_CHILDREN, MAX_PER_OWNER } from "../../../src/features/schedules/create.ts";
+import { insert, select } from "../../../src/features/schedules/table.ts";
 import { range } from "../../support/util.ts";
 import { runOf, start, turnOf } from "./rig.ts";
 
@@ -106,6 +107,19 @@ it.each([
   const { add, all } = await start();
   await expect(add(request)).rejects.toThrow(message);
   expect(await all()).toEqual([]);
+});
+
+it("bounds an owner's prompts, inputs and schedules", async () => {
+  const { host, add } = await start();
+  const long = "x".repeat(10_001);
+  await expect(add({ in: "1h", prompt: long })).rejects.toThrow(/prompt: .*10000/);
+  await expect(add({ in: "1h", tool: "flow_run", input: { long } })).rejects.toThrow(/over 10000 characters/);
+  await add({ in: "1h" });
+  const [first] = await select(host.store, "TRUE");
+  await host.store.write(async (tx) => {
+    for (const n of range(MAX_PER_OWNER - 1)) await insert(tx, { ...first, id: String(n) });
+  });
+  await expect(add({ in: "1h" })).rejects.toThrow(/The limit is 10000/);
 });
 
 it("takes only an owner's own chat for a private one", async () => {
