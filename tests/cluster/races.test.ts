@@ -157,7 +157,7 @@ describe.skipIf(noPostgres)("two transactions at once", () => {
 
     it("among research runs", async () => {
       const host = await start();
-      Object.assign(host.config, { search: {}, research: settings.root.research.parse({ runs: 1 }) });
+      Object.assign(host.config, { search: {}, research: settings.root.research.parse({ concurrent_runs: 1 }) });
       const asked = { question: "Why?", depth: "quick", mandate, agent: "default", to: "chat" };
       const run = (id) => writing(host, (tx) => new ResearchRuns(host).start(tx, { ...asked, id }));
       expect((await overlap(host, run("a"), run("b")))[1]).toMatch(/at its limit of 1 run/);

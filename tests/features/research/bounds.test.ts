@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { WARNING } from "../../../src/features/injection/api.ts";
+import { sql } from "../../core/rig.ts";
 import { ANN, OWNER } from "../../support/chat.ts";
 import { call } from "../../support/model.ts";
 import { count, never, range, until } from "../../support/util.ts";
@@ -46,7 +47,7 @@ describe("what holds a research run back", () => {
   });
 
   it("ends with /stop or from the dashboard, and reports what it has when time is up", async () => {
-    const research = { concurrent_runs: 1, deep: { minutes: 0.1 } };
+    const research = { concurrent_runs: 1 };
     const { telegram, ask, script, asked, paw, latest, settled } = await startResearch({
       config: () => ({ research }),
     });
@@ -66,7 +67,9 @@ describe("what holds a research run back", () => {
     await settled();
     expect(telegram.texts(OWNER).at(-1)).toBe("The owner stopped your research.");
 
-    expect(await ask(OWNER, `/research deep ${QUESTION}`)).toContain("cut short at its limit of 0.1 minutes");
+    await begin(`deep ${QUESTION}`);
+    sql(paw, "UPDATE lanes SET due_at = 0 WHERE id LIKE 'research:%'");
+    await telegram.shows(OWNER, /cut short at its limit of 30 minutes/);
     expect((await latest()).state).not.toBe("running");
   });
 
