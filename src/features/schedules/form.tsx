@@ -2,14 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { explain } from "../../web/client/request.ts";
 import { Card, Notice } from "../../web/ui/components.tsx";
+import { Field, Form, useFields } from "../../web/ui/form.tsx";
 import { BODY, type ScheduleList } from "./types.ts";
 
-const TIMINGS = [
-  { name: "cron", choice: "By the clock", label: "Cron expression", example: "30 9 * * MON-FRI" },
-  { name: "every", choice: "At an interval", label: "Interval", example: "1h30m" },
-  { name: "at", choice: "Once", label: "Date and time", dated: true },
-  { name: "webhook", choice: "From a webhook" },
-];
+const TIMINGS = { cron: "By the clock", every: "At an interval", at: "Once", webhook: "From a webhook" };
 
 interface Props {
   defaults: ScheduleList["defaults"];
@@ -17,43 +13,26 @@ interface Props {
   onClose(): void;
 }
 
-interface FieldProps {
-  label: string;
-  name: string;
-  dated?: boolean;
-  /** Shown while it is empty. It is the default, unless the field is required. */
-  example?: string;
-  required?: boolean;
-}
-
-const Field = ({ label, name, dated, example, required }: FieldProps): VNode => (
-  <label>
-    {label}
-    <input
-      class="schedule-input"
-      {...(dated ? { type: "datetime-local" } : { type: "text" })}
-      name={name}
-      placeholder={example}
-      required={required}
-    />
-  </label>
-);
-
 const focus = (node: HTMLElement | null): void => node?.focus();
 
-export function Form({ defaults, onAdd, onClose }: Props): VNode {
-  const [calls, setCalls] = useState(false);
-  const [kind, setKind] = useState(0);
+export function NewSchedule({ defaults, onAdd, onClose }: Props): VNode {
+  const { values, bind } = useFields({
+    ...{ action: "prompt", prompt: "", tool: "", input: "" },
+    ...{ timing: "cron", cron: "", every: "", at: "" },
+    ...{ timezone: "", to: "", agent: "default" },
+  });
+  const [skips, setSkips] = useState(false);
   const [problem, setProblem] = useState<string>();
   const [busy, setBusy] = useState(false);
-  const timing = TIMINGS[kind];
+  const { action, prompt, tool, input, timing, cron, every, at, ...rest } = values;
 
-  async function submit(form: HTMLFormElement): Promise<void> {
-    const { input, skip_missed, ...fields } = Object.fromEntries(new FormData(form));
+  async function submit(): Promise<void> {
+    if (busy) return;
     setBusy(true);
     try {
-      const flags = { skip_missed: Boolean(skip_missed), webhook: timing?.name === "webhook" };
-      await onAdd({ ...fields, ...flags, input: input ? JSON.parse(String(input)) : undefined });
+      const what = action === "prompt" ? { prompt } : { tool, input: input ? JSON.parse(input) : undefined };
+      const when = { [timing]: { cron, every, at, webhook: true }[timing] };
+      await onAdd({ ...what, ...when, ...rest, skip_missed: skips });
       onClose();
     } catch (error) {
       setProblem(error instanceof SyntaxError ? "The input is not valid JSON." : explain(error));
@@ -64,54 +43,69 @@ export function Form({ defaults, onAdd, onClose }: Props): VNode {
   return (
     <Card title="New schedule">
       {problem && <Notice tone="bad">{problem}</Notice>}
-      <form
-        class="schedule-form"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!busy) void submit(event.currentTarget);
-        }}
-      >
-        <label>
-          Action
-          <select
-            class="schedule-input"
-            ref={focus}
-            onChange={({ currentTarget }) => setCalls(currentTarget.selectedIndex === 1)}
-          >
-            <option>Run a prompt</option>
-            <option>Call one tool</option>
+      <Form onSubmit={submit}>
+        <Field label="Action">
+          <select ref={focus} {...bind("action")}>
+            <option value="prompt">Run a prompt</option>
+            <option value="tool">Call one tool</option>
           </select>
-        </label>
-        {calls && <Field label="Tool" name="tool" required />}
-        <label class="wide" key={calls}>
-          {calls ? `Input, as JSON. The value "${BODY}" is the webhook's body` : "Prompt"}
-          <textarea class="schedule-input" name={calls ? "input" : "prompt"} rows={3} required={!calls} />
-        </label>
-        <label>
-          When
-          <select class="schedule-input" onChange={({ currentTarget }) => setKind(currentTarget.selectedIndex)}>
-            {TIMINGS.map(({ choice }) => (
-              <option key={choice}>{choice}</option>
-            ))}
-          </select>
-        </label>
-        {timing?.label && <Field key={timing.name} {...timing} required />}
-        <Field label="Time zone" name="timezone" example={defaults.timezone} />
-        <Field label="Results go to" name="to" example={defaults.to} />
-        <label>
-          Agent
-          <select class="schedule-input" name="agent">
-            {defaults.agents.map((agent) => (
-              <option key={agent} selected={agent === "default"}>
-                {agent}
+        </Field>
+        {action === "prompt" ? (
+          <Field label="Prompt" wide>
+            <textarea required rows={3} {...bind("prompt")} />
+          </Field>
+        ) : (
+          <>
+            <Field label="Tool">
+              <input required {...bind("tool")} />
+            </Field>
+            <Field label={`Input, as JSON. The value "${BODY}" is the webhook's body`} wide>
+              <textarea rows={3} {...bind("input")} />
+            </Field>
+          </>
+        )}
+        <Field label="When">
+          <select {...bind("timing")}>
+            {Object.entries(TIMINGS).map(([name, choice]) => (
+              <option key={name} value={name}>
+                {choice}
               </option>
             ))}
           </select>
-        </label>
-        <label class="wide check">
-          <input type="checkbox" name="skip_missed" />
-          Skip a run that paw was down for
-        </label>
+        </Field>
+        {timing === "cron" && (
+          <Field label="Cron expression">
+            <input required placeholder="30 9 * * MON-FRI" {...bind("cron")} />
+          </Field>
+        )}
+        {timing === "every" && (
+          <Field label="Interval">
+            <input required placeholder="1h30m" {...bind("every")} />
+          </Field>
+        )}
+        {timing === "at" && (
+          <Field label="Date and time" wide>
+            <input required type="datetime-local" {...bind("at")} />
+          </Field>
+        )}
+        <Field label="Time zone">
+          <input placeholder={defaults.timezone} {...bind("timezone")} />
+        </Field>
+        <Field label="Results go to">
+          <input placeholder={defaults.to} {...bind("to")} />
+        </Field>
+        <Field label="Agent">
+          <select {...bind("agent")}>
+            {defaults.agents.map((agent) => (
+              <option key={agent}>{agent}</option>
+            ))}
+          </select>
+        </Field>
+        <fieldset class="wide">
+          <label>
+            <input type="checkbox" checked={skips} onChange={() => setSkips(!skips)} /> Skip a run that paw was down for
+          </label>
+        </fieldset>
         <div class="wide row-end">
           <button type="submit" class="button primary">
             Add
@@ -120,7 +114,7 @@ export function Form({ defaults, onAdd, onClose }: Props): VNode {
             Cancel
           </button>
         </div>
-      </form>
+      </Form>
     </Card>
   );
 }

@@ -6,7 +6,7 @@ import { explain, json } from "../../web/client/request.ts";
 import { Badge, Card, Copyable, Empty, Loaded, Notice, Row, type Tone } from "../../web/ui/components.tsx";
 import { useDaemon, useResource } from "../../web/ui/daemon.ts";
 import { when } from "../../web/ui/time.ts";
-import { Form } from "./form.tsx";
+import { NewSchedule } from "./form.tsx";
 import {
   type Change,
   type Changed,
@@ -65,7 +65,7 @@ export function Page(): VNode {
   const tools = (
     <div class="row-end">
       <input
-        class="schedule-input"
+        class="schedule-search"
         type="search"
         aria-label="Search schedules"
         placeholder="Search"
@@ -87,7 +87,7 @@ export function Page(): VNode {
       {({ schedules, total, defaults }) => (
         <>
           {problem ? <Notice tone="bad">{problem}</Notice> : news && <News key={news.result} {...news} />}
-          {adding && <Form defaults={defaults} onClose={close} onAdd={(body) => post("", body)} />}
+          {adding && <NewSchedule defaults={defaults} onClose={close} onAdd={(body) => post("", body)} />}
           <Card title="All schedules" action={tools}>
             {total === 0 && (
               <Empty title={search ? "Nothing matches" : "No schedules"}>
