@@ -262,7 +262,7 @@ export function adapterContract(driver: Driver) {
       expect((await paw.reaches("away", "degraded")).detail).toMatch(/ECONNREFUSED|cannot reach/);
       expect((await paw.http("/readyz")).status).toBe(503);
       const shown = JSON.stringify(await paw.status()) + paw.output;
-      for (const secret of platform.secrets) expect(shown).not.toContain(secret);
+      for (const secret of platform.secrets ?? []) expect(shown).not.toContain(secret);
     });
 
     given("login")("probes credentials, and tells wrong ones from an unreachable server", async () => {
@@ -279,7 +279,7 @@ export function adapterContract(driver: Driver) {
         { ok: false, refused: true, problem: expect.stringMatching(/token|password|key|credentials/i) },
         { ok: false, refused: false, problem: expect.stringMatching(/ECONNREFUSED|cannot reach/) },
       ]);
-      for (const secret of platform.secrets) expect(JSON.stringify(outcomes)).not.toContain(secret);
+      for (const secret of platform.secrets ?? []) expect(JSON.stringify(outcomes)).not.toContain(secret);
     });
   });
 }
