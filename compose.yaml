@@ -1,4 +1,7 @@
 # Untested: this has never been run on a Docker engine. See docs/install.md.
+# The volume is named after this, so a clone in another folder finds the same data.
+name: paw
+
 services:
   paw:
     build: .

@@ -8,7 +8,7 @@ import { isTimezone } from "../src/kit/time.ts";
 /** Tables that are checked one by one, each by the plug-in that it names. */
 const namedTables = z.record(z.string().regex(/^[\w-]{1,64}$/), z.record(z.string(), z.unknown())).default({});
 
-export const modelReference = text.regex(/^[\w-]+\/\S+$/, 'must be PROVIDER/MODEL, such as "ollama/qwen3"');
+const modelReference = text.regex(/^[\w-]+\/\S+$/, 'must be PROVIDER/MODEL, such as "ollama/qwen3"');
 
 export const rootKeys = {
   timezone: text.refine(isTimezone, 'is not a time zone. Use a name such as "Europe/Berlin"').optional(),

@@ -15,7 +15,8 @@ export function withUserIds(root: unknown, { adapters }: Catalog): unknown {
     if (Array.isArray(root.owners)) root.owners = root.owners.map((owner) => respelt(owner, `${name}:`));
     if (Array.isArray(channel.allow)) channel.allow = channel.allow.map((user) => respelt(user));
     for (const route of Array.isArray(root.routes) ? root.routes : []) {
-      if (isRecord(route) && "user" in route && (route.channel ?? name) === name) route.user = respelt(route.user);
+      if (!isRecord(route) || typeof route.user !== "string" || (route.channel ?? name) !== name) continue;
+      route.user = respelt(route.user, route.user.startsWith(`${name}:`) ? `${name}:` : "");
     }
   }
   return root;

@@ -6,10 +6,14 @@ import { CommandError, EXIT } from "../src/contracts/errors.ts";
 import { decodeText } from "../src/kit/decode.ts";
 import { errorMessage } from "../src/kit/errors.ts";
 import { isRecord } from "../src/kit/parse.ts";
+import { SECRET_NAME } from "../src/kit/secret.ts";
 import type { Path } from "../src/kit/toml.ts";
 
 const REFERENCE = /\$(\$?)\{\s*([A-Za-z_]\w*)\s*\}/g;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
+
+/** Node 20 takes a tab, an indented comment or a line of only spaces for the start of the next name. */
+export const parseEnvFile = (text: string): NodeJS.Dict<string> =>
+  parseEnv(`${text.replace(/^[ \t]+/gm, "")}\n`) as NodeJS.Dict<string>;
 
 /** The values behind `${NAME}`: from the environment, then systemd's credentials, then `$PAW_HOME/.env`. */
 export class Variables implements Environment {
@@ -26,7 +30,7 @@ export class Variables implements Environment {
     private readonly stored: ReadonlyMap<string, string> = new Map(),
   ) {
     this.envFile = join(home, ".env");
-    this.#fromFile = parseEnv(readIfPresent(this.envFile) ?? "") as NodeJS.Dict<string>;
+    this.#fromFile = parseEnvFile(readIfPresent(this.envFile) ?? "");
   }
 
   /** An empty value counts as unset. */

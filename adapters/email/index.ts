@@ -15,7 +15,7 @@ export const email = defineAdapter({
     },
   },
   settings,
-  userId: (written) => written.toLowerCase(),
+  userId: (written) => (/^[^@:]+@/.test(written) ? written.toLowerCase() : written),
   probe: async (values, context) => (await import("./probe.ts")).probe(values, context),
   load: async (values, context) => (await import("./adapter.ts")).createAdapter(values, context),
 });

@@ -1,5 +1,6 @@
 import { RELOAD_PATH } from "../contracts/config.ts";
-import { CommandError } from "../contracts/errors.ts";
+import { CommandError, EXIT } from "../contracts/errors.ts";
+import type { Status } from "../contracts/events.ts";
 import { readContact } from "../http/credentials.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { isRecord } from "../kit/parse.ts";
@@ -9,6 +10,14 @@ export class NotRunningError extends CommandError {}
 
 export const notRunningOn = (home: string): CommandError =>
   new NotRunningError(`paw is not running on ${home}. Start it with \`paw start\`, or set PAW_HOME.`);
+
+export const statusOf = (home: string): Promise<Status> => callDaemon(home, "/api/v1/status") as Promise<Status>;
+
+export const isRunning = (home: string): Promise<boolean> =>
+  statusOf(home).then(
+    () => true,
+    () => false,
+  );
 
 /** After an edit of the config. Resolves to a line that says what came of it. */
 export const reloadDaemon = (home: string): Promise<string> =>
@@ -35,6 +44,7 @@ export async function callDaemon(home: string, path: string, body?: object): Pro
   });
   const answer: unknown = await response.json().catch(() => undefined);
   if (!isRecord(answer) || response.status === 401) throw notRunning;
-  if (!response.ok) throw new CommandError(String(answer.error));
-  return answer;
+  if (response.ok) return answer;
+  const isBadConfig = path === RELOAD_PATH && response.status === 400;
+  throw new CommandError(String(answer.error), isBadConfig ? EXIT.config : EXIT.failed);
 }

@@ -34,6 +34,11 @@ export const coreCommands: CoreCommand[] = [
     run: async () => (await import("./status.ts")).status(),
   },
   {
+    usage: "reload",
+    description: "Have the running daemon read its config again",
+    run: async () => (await import("./reload.ts")).reload(),
+  },
+  {
     usage: "doctor",
     description: "Check the config, keys, machine and risky settings, and say how to mend each",
     flags: { "--offline": "contact no platform, provider or database server" },

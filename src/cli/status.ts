@@ -1,12 +1,11 @@
 import { homeOf } from "../../config/locate.ts";
-import type { Status } from "../contracts/events.ts";
 import type { Printed } from "../contracts/feature.ts";
 import { columns, oneLine } from "../kit/text.ts";
 import { duration } from "../kit/time.ts";
-import { callDaemon } from "./call-daemon.ts";
+import { statusOf } from "./call-daemon.ts";
 
 export async function status(): Promise<Printed> {
-  const data = (await callDaemon(homeOf(process.env), "/api/v1/status")) as Status;
+  const data = await statusOf(homeOf(process.env));
   const { inbound, outbound, dead } = data.queues;
   const rows = [
     ["store", data.store.state, data.store.detail],

@@ -17,7 +17,7 @@ export interface AdapterDefinition<S extends Shape = Shape> {
   defaults?: Record<string, string | boolean>;
   /** When the config has no channels and this variable is set, the channel starts with it as this key. */
   detect?: { variable: string; key: string };
-  /** Where people know their id in another spelling: turns what the config has into `Sender.id`. */
+  /** Where people know their id in another spelling: turns what the config has into `Sender.id`. Others' ids stay. */
   userId?(written: string): string;
   /** Runs under its type's name without being configured. */
   builtIn?: true;

@@ -38,6 +38,9 @@ export function sameSettings(one: unknown, other: unknown): boolean {
   return text(one) === text(other);
 }
 
+/** The name of a variable, a flag or a header whose value is taken for a secret. */
+export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|AUTH(?!OR(?!I[SZ]))|(^|[_-])(PAT|PASS)$/i;
+
 const sha256 = (text: string): Buffer => createHash("sha256").update(text).digest();
 
 /** What is stored in place of a token, so that a copy of the database opens nothing. */

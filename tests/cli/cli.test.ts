@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Paw, TOKEN } from "../support/paw.ts";
@@ -70,6 +70,12 @@ it("exits 78 on a bad config and 2 on wrong usage", async () => {
     expect((await paw.cli(...command)).code).toBe(2);
   }
   expect((await paw.cli("access", "--help")).code).toBe(0);
+});
+
+it("asks for a reload without reading the config or opening the store", async () => {
+  const paw = await Paw.create({ store: { url: "postgres://paw@127.0.0.1:1/paw" } });
+  expect(await paw.cli("reload")).toMatchObject({ code: 1, stderr: expect.stringContaining("not running") });
+  expect(existsSync(paw.home)).toBe(false);
 });
 
 it("never takes a config from the working directory", async () => {

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stringify } from "smol-toml";
 import { describe, expect, it } from "vitest";
 import { loadConfig } from "../../config/load.ts";
 import { catalog } from "../../src/catalog.ts";
@@ -65,7 +66,10 @@ describe("names the file, line, key and fix", () => {
     [`[server]\ntoken = "${reference("UNSET")}"`, `FILE:2: server.token refers to ${reference("UNSET")}, which is not`],
     ["[server]\nhost = “a”", "Replace the curly quotes"],
     ["[server]\n[server]", "Each table and key may appear only once."],
+    [`\n${"a.".repeat(65)}b = 1`, "FILE:2: it is nested more than 64 deep."],
   ])("%j", (content, message) => expect(refusal(content)).toContain(message));
+
+  it("for a file over 1 MiB", () => expect(refusal("#".repeat(2 ** 20 + 1))).toContain("larger than 1 MiB"));
 
   it("for every problem at once", () => {
     expect(refusal(`${CLEAN}acess = "open"\n[agents.a]\nmodle = "x"`).split("\n")).toHaveLength(2);
@@ -96,6 +100,31 @@ it("takes a variable from the environment, then systemd's credentials, then .env
   expect(token({ TG: "1:from-the-shell", CREDENTIALS_DIRECTORY: credentials })).toBe("1:from-the-shell");
   expect(token({ CREDENTIALS_DIRECTORY: credentials })).toBe("1:from-credentials");
   expect(token({})).toBe("1:from-the-file");
+});
+
+it.each(["A=1\n  \nTG=1:x", "A=1\n\tTG=1:x", "  # Telegram\nTG=1:x"])("finds the variable in a .env of %j", (text) => {
+  const home = scratch();
+  writeFileSync(join(home, ".env"), text);
+  expect(load("", {}, home).environment.get("TG")).toBe("1:x");
+});
+
+it.each([
+  ["GITHUB_PAT", true],
+  ["DB_PASS", true],
+  ["BASIC_AUTH", true],
+  ["GIT_AUTHOR_NAME", false],
+  ["PATH", false],
+])("tells by its name whether %s is a secret, wherever it is put", (name, isSecret) => {
+  const { redactor } = load(`[mcp.a]\ncommand = ["a", "${reference(name)}"]`, { [name]: "canary-value" });
+  expect(!redactor.redact("canary-value").includes("canary")).toBe(isSecret);
+});
+
+it("respells a route's user for their own channel, and for no other", () => {
+  const email = { address: "a@b.test", password: "p", imap: "b.test", smtp: "b.test", trusted_server: "b.test" };
+  const users = ["U123ABC", "slack:U123ABC", "@Ann:b.test", "Ann@B.test", "Post:Ann@B.test"];
+  const routes = users.map((user) => ({ user, agent: "default" }));
+  const { config } = load(stringify({ routes, channels: { Post: { type: "email", ...email } } }));
+  expect(config.routes.map(({ user }) => user)).toEqual([...users.slice(0, 3), "ann@b.test", "Post:ann@b.test"]);
 });
 
 it("starts Telegram from its variable alone, but never spends a key that it merely found", () => {

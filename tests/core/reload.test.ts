@@ -64,7 +64,7 @@ it("goes on with the old config when the file is broken, and says so until it is
   await hangUp();
   expect(await paw.ask("Q1")).toBe("A1.");
   expect((await paw.cli("status")).stdout).toMatch(/not applied.*modle is not a setting/s);
-  expect(await paw.cli("reload")).toMatchObject({ code: 1, stderr: expect.stringContaining('Did you mean "model"') });
+  expect(await paw.cli("reload")).toMatchObject({ code: 78, stderr: expect.stringContaining('Did you mean "model"') });
 
   paw.configure(config("first", {}, { server: { port: 1 } }));
   expect((await paw.cli("reload")).stdout).toMatch(/Reloaded.*server\.port is read at start only/s);

@@ -7,12 +7,12 @@ import type { Status } from "../../contracts/events.ts";
 import { listenFailure } from "../../http/server.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { duration } from "../../kit/time.ts";
-import { callDaemon, NotRunningError } from "../call-daemon.ts";
+import { NotRunningError, statusOf } from "../call-daemon.ts";
 
 /** What the running daemon says of itself or, without one, whether one could listen. */
 export async function examineDaemon(home: string, server: Config["server"] | undefined): Promise<Finding[]> {
   try {
-    return findingsIn((await callDaemon(home, "/api/v1/status")) as Status);
+    return findingsIn(await statusOf(home));
   } catch (error) {
     if (!(error instanceof NotRunningError))
       return [fail("daemon", ...explain(errorMessage(error), "Read its log, and restart it."))];

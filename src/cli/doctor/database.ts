@@ -3,7 +3,7 @@ import type { Catalog } from "../../contracts/catalog.ts";
 import { explain, type Finding, fail, ok, skip, warn } from "../../contracts/doctor.ts";
 import { CommandError } from "../../contracts/errors.ts";
 import { errorMessage } from "../../kit/errors.ts";
-import { oneLine, plural } from "../../kit/text.ts";
+import { oneLine } from "../../kit/text.ts";
 import type { Database } from "../../store/database.ts";
 import { countDead, newestDead } from "../../store/dead-letters.ts";
 import { isBehind, refuseNewer, versionsOf, withCore } from "../../store/migrate.ts";
@@ -72,7 +72,7 @@ async function requireIntact({ engine }: Database): Promise<void> {
 async function examineDeadLetters(store: Database): Promise<Finding> {
   const [newest] = await newestDead(store, 1);
   if (!newest) return ok("dead letters", "none");
-  const message = `${plural(await countDead(store), "message")} could not be delivered, the newest to ${newest.conversation}`;
+  const message = `${await countDead(store)} given up, the newest for ${newest.conversation}`;
   return warn(
     "dead letters",
     `${message} (${oneLine(newest.error, 200)})`,

@@ -6,6 +6,7 @@ import type { Printed } from "../../contracts/feature.ts";
 import { API_OWNER, ownerChats } from "../../features/access/api.ts";
 import type { SchedulesConfig } from "../../features/schedules/api.ts";
 import type { Place } from "../../features/skills/install-api.ts";
+import { Progress } from "../../kit/progress.ts";
 import { oneLine } from "../../kit/text.ts";
 import { reloadDaemon } from "../call-daemon.ts";
 import { loadFullConfig } from "../full-config.ts";
@@ -16,11 +17,12 @@ import { bringIdentity } from "./identity.ts";
 import { bringMemories } from "./memories.ts";
 import { readOpenClaw } from "./openclaw/read.ts";
 import type { Item, Plan } from "./plan.ts";
-import { reportText, showProgress } from "./report.ts";
+import { reportText } from "./report.ts";
 import { bringSchedules } from "./schedules.ts";
 import { bringSettings } from "./settings.ts";
 import { bringSkills } from "./skills.ts";
 
+const MAX_STEP_LENGTH = 60;
 const MAX_NAME_LENGTH = 200;
 const MAX_NOTE_LENGTH = 1000;
 
@@ -29,16 +31,17 @@ export async function importOpenClaw(invocation: Invocation): Promise<Printed> {
     catalog,
     args: [folder = ""],
   } = invocation;
+  const progress = new Progress();
   try {
-    showProgress(`Reading ${folder}`);
+    progress.show("Reading");
     const plan = readOpenClaw(folder, process.env, { providers: catalog.providers, toolNames: toolNamesOf(catalog) });
-    return await bringIn(plan, invocation);
+    return await bringIn(plan, invocation, progress);
   } finally {
-    showProgress("");
+    progress.clear();
   }
 }
 
-function bringIn(plan: Plan, { catalog, file, flags }: Invocation): Promise<Printed> {
+function bringIn(plan: Plan, { catalog, file, flags }: Invocation, progress: Progress): Promise<Printed> {
   const dryRun = flags.dryRun === true;
   return withStore(catalog, { file, dryRun }, async (store) => {
     const { config, home, environment, redactor } = await loadFullConfig(catalog, {
@@ -54,7 +57,8 @@ function bringIn(plan: Plan, { catalog, file, flags }: Invocation): Promise<Prin
     const to: Destination = {
       ...{ catalog, home, environment, store, dryRun, redact },
       overwrite: flags.force === true,
-      progress: (text) => showProgress(`${dryRun ? "Checking" : "Importing"} ${redact(text)}`),
+      progress: (text) =>
+        progress.show(`${dryRun ? "Checking" : "Importing"} ${oneLine(redact(text), MAX_STEP_LENGTH)}`),
       report: ({ name, note, ...item }) =>
         items.push({
           ...item,

@@ -25,6 +25,8 @@ export interface Item {
   note: string;
 }
 
+export type Verdict = Pick<Item, "outcome" | "note">;
+
 export interface Credential {
   /** The vault's name for it, unless another value has that one. */
   name: string;

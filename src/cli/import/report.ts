@@ -1,4 +1,3 @@
-import { oneLine } from "../../kit/text.ts";
 import { type Item, KINDS } from "./plan.ts";
 
 const KIND_WIDTH = 10;
@@ -21,10 +20,4 @@ export function reportText(items: Item[], dryRun: boolean): string {
     ...section("stays", dryRun ? "Would not move:" : "Not moved:"),
   ];
   return sections.join("\n\n") || "There is nothing to import.";
-}
-
-/** One line on a terminal, rewritten in place. An empty text clears it. */
-export function showProgress(text: string): void {
-  const { isTTY, columns } = process.stderr;
-  if (isTTY) process.stderr.write(`\r\x1b[K${oneLine(text, (columns || 80) - 1)}`);
 }

@@ -4,10 +4,10 @@ import { VaultKeyError } from "../../features/vault/api.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import type { ConfigDraft } from "./config-draft.ts";
 import { type Destination, OVERWRITE } from "./destination.ts";
-import type { Item, Plan, Setting } from "./plan.ts";
+import type { Item, Plan, Setting, Verdict } from "./plan.ts";
 import { Secrets } from "./secrets.ts";
 
-type Verdict = Pick<Item, "outcome" | "note">;
+const ADDRESS_KEYS = ["base_url", "api_url"];
 
 /** Resolves to the channels that are now as the plan has them. No other gets an owner, a route or a schedule's result. */
 export async function bringSettings(
@@ -82,7 +82,10 @@ async function bring(to: Destination, draft: ConfigDraft, secrets: Secrets, sett
     : differing.some(({ path }) => whole || draft.written(path) !== undefined);
   if (clashes && !to.overwrite) return { outcome: "stays", note: OVERWRITE };
 
-  if (differing.length > 0) await draft.edit(isNew ? [{ path: table, value: values }] : differing);
+  // The new secret must not go to the address of the one that it replaces.
+  const stale = ADDRESS_KEYS.filter((key) => whole && !(key in values));
+  const edits = [...differing, ...stale.map((key) => ({ path: [...table, key], value: undefined }))];
+  if (differing.length > 0) await draft.edit(isNew ? [{ path: table, value: values }] : edits);
   let stored = false;
   for (const { name, credential } of credentials) stored = (await secrets.keep(name, credential)) || stored;
   const kept = credentials.map(({ name }) => name).join(", ");

@@ -4,9 +4,7 @@ import { install, type Place, prepare, setEnabled } from "../../features/skills/
 import { errorMessage } from "../../kit/errors.ts";
 import { Network } from "../../kit/network.ts";
 import { type Destination, OVERWRITE } from "./destination.ts";
-import type { Item, Plan, SkillFolder } from "./plan.ts";
-
-type Verdict = Pick<Item, "outcome" | "note">;
+import type { Plan, SkillFolder, Verdict } from "./plan.ts";
 
 export async function bringSkills(to: Destination, config: Place["config"], { skills }: Plan): Promise<void> {
   const place = { ...to, config, network: new Network(config.network) };

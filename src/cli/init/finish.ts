@@ -4,11 +4,11 @@ import type { Printed } from "../../contracts/feature.ts";
 import type { Plan } from "../../contracts/setup/save.ts";
 import { type Site, tableAt } from "../../contracts/setup/site.ts";
 import { errorMessage } from "../../kit/errors.ts";
-import { reloadDaemon } from "../call-daemon.ts";
+import { isRunning, reloadDaemon } from "../call-daemon.ts";
 import type { Invocation } from "../invocation.ts";
 import { canInstallService, installService } from "../service/install.ts";
 import { start } from "../start.ts";
-import { isRunning, pairOwner } from "./pairing.ts";
+import { pairOwner } from "./pairing.ts";
 import { choose, say, showing } from "./prompts.ts";
 import type { Session } from "./unattended.ts";
 

@@ -1,12 +1,11 @@
 // The first owner pairs by writing to the bot, so a daemon must run: the one that is there, or one for the occasion.
 import * as clack from "@clack/prompts";
 import * as z from "zod";
-import type { Status } from "../../contracts/events.ts";
 import { startDaemon } from "../../daemon.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { oneLine, sentence } from "../../kit/text.ts";
 import { atMost, SECOND, sleep } from "../../kit/time.ts";
-import { callDaemon } from "../call-daemon.ts";
+import { callDaemon, isRunning, statusOf } from "../call-daemon.ts";
 import { loadFullConfig } from "../full-config.ts";
 import type { Invocation } from "../invocation.ts";
 import { SHUTDOWN_MS } from "../start.ts";
@@ -18,14 +17,6 @@ const Access = z.object({
   owner_code: z.string().nullable(),
   people: z.array(z.object({ user: z.string(), name: z.string(), status: z.string() })),
 });
-
-const statusAt = (home: string): Promise<Status> => callDaemon(home, "/api/v1/status") as Promise<Status>;
-
-export const isRunning = (home: string): Promise<boolean> =>
-  statusAt(home).then(
-    () => true,
-    () => false,
-  );
 
 /** All is saved by now, so whatever goes wrong here is only reported. */
 export async function pairOwner({ catalog, file }: Invocation, home: string, channel: string): Promise<void> {
@@ -60,7 +51,7 @@ async function waitForOwner(home: string, channel: string, skipped: AbortSignal)
       say("success", `${oneLine(owner.name, 80) || "You"} (${oneLine(owner.user, 120)}) is the owner.`);
       return welcomed(home);
     }
-    const { state, detail = "" } = (await statusAt(home)).channels[channel] ?? {};
+    const { state, detail = "" } = (await statusOf(home)).channels[channel] ?? {};
     if ((state === "failed" || state === "degraded") && detail !== reported) {
       say("warn", `${channel} is ${state}: ${oneLine(detail, 500)}`);
       reported = detail;
@@ -73,5 +64,5 @@ async function waitForOwner(home: string, channel: string, skipped: AbortSignal)
 /** Gives the bot's answer a moment to leave before the daemon stops. */
 async function welcomed(home: string): Promise<void> {
   const end = Date.now() + 3 * SECOND;
-  while (Date.now() < end && (await statusAt(home)).queues.outbound > 0) await sleep(POLL_MS);
+  while (Date.now() < end && (await statusOf(home)).queues.outbound > 0) await sleep(POLL_MS);
 }

@@ -1,6 +1,6 @@
 // What the flags of `paw init` ask for. On a terminal, the questions fill in the rest.
-import { parseEnv } from "node:util";
 import * as z from "zod";
+import { parseEnvFile } from "../../../config/variables.ts";
 import { splitModel } from "../../contracts/config.ts";
 import { formOf } from "../../contracts/setup/draft.ts";
 import type { Answers, Form } from "../../contracts/setup/forms.ts";
@@ -87,7 +87,7 @@ async function addSecrets(wishes: Wish[]): Promise<void> {
   const bytes = await readAtMost(process.stdin, MAX_INPUT_BYTES).catch(() => {
     throw new AnswerError("--stdin takes at most 64 KiB.");
   });
-  const given = Object.entries(parseEnv(decodeText(bytes)));
+  const given = Object.entries(parseEnvFile(decodeText(bytes)));
   const slots = wishes.flatMap(({ form, answers }) =>
     form.fields.flatMap(({ key, variable }) => (variable ? { key, variable, answers } : [])),
   );

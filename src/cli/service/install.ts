@@ -8,12 +8,12 @@ import { CommandError } from "../../contracts/errors.ts";
 import type { Printed } from "../../contracts/feature.ts";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { shellWord } from "../../kit/text.ts";
-import { callDaemon } from "../call-daemon.ts";
+import { isRunning } from "../call-daemon.ts";
 import { lingers, Manager, run, type Scope, UNIT, type UnitState } from "./manager.ts";
 import { type Plan, planService, type Wishes } from "./plan.ts";
 import { isUntouched, renderUnit, servesHome } from "./unit.ts";
 
-export interface InstallOptions extends Wishes {
+interface InstallOptions extends Wishes {
   /** Replaces a unit that was edited by hand, or that serves another home. */
   force?: boolean;
   /** False leaves it for the next boot. */
@@ -25,11 +25,7 @@ export interface Installed extends Printed {
 }
 
 /** Whether this user has a systemd to install the service in. */
-export const canInstallService = (): Promise<boolean> =>
-  new Manager("user").state().then(
-    () => true,
-    () => false,
-  );
+export const canInstallService = (): Promise<boolean> => new Manager("user").answers();
 
 /** Writes, enables and starts the unit. Throws a `CommandError` that says what to do instead. */
 export async function installService(catalog: Catalog, options: InstallOptions = {}): Promise<Installed> {
@@ -71,10 +67,7 @@ export async function uninstallService(scope: Scope): Promise<Printed> {
     const text = `There is no ${file}.${other ? " For the system's unit, add --system." : ""}`;
     return { text, data: { scope, file, removed: false } };
   }
-  const managed = await manager.state().then(
-    () => true,
-    () => false,
-  );
+  const managed = await manager.answers();
   if (managed) await order(manager, "disable", "--now", UNIT);
   const backup = changeUnit(manager, () => undefined);
   if (managed) await order(manager, "daemon-reload");
@@ -176,11 +169,6 @@ async function linger(): Promise<boolean> {
 async function whyNotNow({ unit, obstacle }: Plan, { activity }: UnitState): Promise<string | undefined> {
   if (obstacle)
     return `It was not started, since a service does not see this shell's variables:\n${obstacle.replace(/^/gm, "  ")}`;
-  const inTerminal =
-    activity !== "active" &&
-    (await callDaemon(unit.home, "/api/v1/status").then(
-      () => true,
-      () => false,
-    ));
+  const inTerminal = activity !== "active" && (await isRunning(unit.home));
   return inTerminal ? "It was not started, since paw is already running outside it. Stop that one first." : undefined;
 }

@@ -58,6 +58,13 @@ export class Manager {
     return { activity: ActiveState, enabled: UnitFileState === "enabled" };
   }
 
+  answers(): Promise<boolean> {
+    return this.state().then(
+      () => true,
+      () => false,
+    );
+  }
+
   /** A command for the operator to type, such as `systemctl --user restart paw`. */
   advice(verb: string): string {
     return `${this.scope === "user" ? "systemctl --user" : "sudo systemctl"} ${verb} paw`;

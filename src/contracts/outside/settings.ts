@@ -1,8 +1,6 @@
 import * as z from "zod";
-import { Secret } from "../../kit/secret.ts";
+import { SECRET_NAME, Secret } from "../../kit/secret.ts";
 import { integer, oneOf, type Values } from "../settings.ts";
-
-export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|(^|_)PAT$/i;
 
 export const withoutNul = z.string().refine((value) => !value.includes("\0"), "must not hold a NUL character");
 

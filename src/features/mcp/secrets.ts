@@ -1,5 +1,5 @@
 // Tells the secrets in another program's settings from the rest. Where in doubt, it is a secret.
-import { SECRET_NAME } from "../../contracts/outside/settings.ts";
+import { SECRET_NAME } from "../../kit/secret.ts";
 import type { Foreign } from "./foreign.ts";
 
 /** `${NAME}`, also as editors write it. */

@@ -66,7 +66,7 @@ function current(host: Host, status: Status | undefined): Family[] {
     ["channel_state", "gauge", "1 for the state that a channel is in.", states],
     ["store_up", "gauge", "1 while the database answers.", [sample(status !== undefined && store.state === "ok")]],
     ["queue_depth", "gauge", "Messages and replies that are not finished.", queues],
-    ["dead_letters", "gauge", "Replies that could not be delivered.", status ? [sample(status.queues.dead)] : []],
+    ["dead_letters", "gauge", "Replies, messages and jobs given up.", status ? [sample(status.queues.dead)] : []],
   ];
 }
 

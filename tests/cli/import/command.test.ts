@@ -168,3 +168,10 @@ it("leaves a channel and a provider that paw has by their variables alone as the
   expect(channels.telegram.token).toMatch(/^.\{TELEGRAM_BOT_TOKEN\}$/);
   expect(providers).toBeUndefined();
 });
+
+it("does not send an imported key to the address of the provider that it replaces", async () => {
+  const paw = await Paw.create({ providers: { openai: { base_url: "http://127.0.0.1:1", api_key: "the-proxy-key" } } });
+  const config = { env: { OPENAI_API_KEY: "the-real-key" }, agents: { defaults: { model: "openai/theirs" } } };
+  await paw.cli("import", "openclaw", folderOf({ "openclaw.json": config }), "--force");
+  expect(Object.keys(parse(readFileSync(paw.configFile, "utf8")).providers.openai).sort()).toEqual(["api_key", "type"]);
+});

@@ -69,6 +69,21 @@ describe("access", () => {
     const plan = planOf({ tools, agents: { list: [{ id: "main", tools: own }] } });
     expect(settingOf(plan, "default: tools").values).toMatchObject(expected);
   });
+
+  it("names each tool rule that paw has no counterpart for", () => {
+    const deny = { deny: ["web_fetch"] };
+    const plan = planOf({
+      tools: { toolsBySender: { "id:1": deny } },
+      agents: { list: [{ id: "main", tools: { byProvider: { ollama: deny } } }] },
+      channels: {
+        telegram: { allowFrom: [1], groups: { "-5": { tools: deny } }, direct: { 1: { toolsBySender: { 1: deny } } } },
+      },
+    });
+    expect(plan.left.filter(({ note }) => note.includes("more tools")).map(({ name }) => name)).toEqual([
+      "telegram: groups.-5.tools, direct.1.toolsBySender",
+      "default: tools.toolsBySender, tools.byProvider",
+    ]);
+  });
 });
 
 describe("the config", () => {
@@ -157,6 +172,11 @@ it("reads jobs, the heartbeat, paired people and keys from the database, as it i
   ]);
   expect(plan.people).toEqual(["telegram:3"]);
   expect(settingOf(plan, "provider anthropic").secrets.api_key.value).toBe("stored-key");
+});
+
+it("leaves a file of over 8 MiB unread, and goes on", () => {
+  const plan = read(folderOf({ "SOUL.md": "Be kind.", "MEMORY.md": "a".repeat(8 * 2 ** 20 + 1) }));
+  expect([plan.identity.length, leftOf(plan)]).toEqual([1, expect.stringContaining("larger than 8 MiB")]);
 });
 
 it("takes a bare workspace, and follows no link out of it", () => {

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Installation } from "./installation.ts";
 import { bareId, type Platform } from "./platforms.ts";
+import { UNMATCHED_RULE } from "./tools.ts";
 import { isOff, listOf, lower, type Table, tableOf, tablesIn, textOf, textsOf } from "./values.ts";
 
 export interface Account {
@@ -21,8 +22,9 @@ export interface Access {
   allow_chats: string[];
 }
 
+const TOOL_RULES = ["tools", "toolsBySender"];
 /** With one of these, a group is open only to some, or for less than a member may do. */
-const LIMITS = ["roles", "topics", "tools", "toolsBySender"];
+const LIMITS = ["roles", "topics", ...TOOL_RULES];
 const ANYONE = "*";
 
 export function readAccess(claw: Installation, account: Account): Access {
@@ -52,6 +54,8 @@ export function readAccess(claw: Installation, account: Account): Access {
   );
   if (groupOnly.length > 0)
     leave(groupOnly.join(", "), "They could write only in groups. In paw they could write in private too.");
+  const toolRules = toolRulesIn(settings);
+  if (toolRules.length > 0) leave(toolRules.join(", "), UNMATCHED_RULE);
 
   if (policy !== "open") return { access: policy === "pairing" ? "pairing" : "allowlist", allow, allow_chats };
   const toAnyone = listed.includes(ANYONE) && listOf(shared.allowFrom ?? ANYONE).includes(ANYONE);
@@ -60,6 +64,12 @@ export function readAccess(claw: Installation, account: Account): Access {
   leave("dmPolicy open", 'It was not open to all everywhere, as access = "open" is. Strangers will be asked to pair.');
   return { access: "pairing", allow, allow_chats };
 }
+
+/** As dotted keys. */
+const toolRulesIn = (table: Table): string[] =>
+  tablesIn(table).flatMap(([key, below]) =>
+    TOOL_RULES.includes(key) ? key : toolRulesIn(below).map((path) => `${key}.${path}`),
+  );
 
 function usersIn(claw: Installation, { name, type, platform }: Account, entries: unknown[]): string[] {
   const members = entries.flatMap((entry) => {

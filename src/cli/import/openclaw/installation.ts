@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { parseEnv } from "node:util";
+import { parseEnvFile } from "../../../../config/variables.ts";
 import { CommandError } from "../../../contracts/errors.ts";
 import { errorMessage } from "../../../kit/errors.ts";
 import { isRecord } from "../../../kit/parse.ts";
@@ -49,7 +49,11 @@ export class Installation {
     if (written !== tableOf(written)) throw new CommandError(`${file} does not hold an object.`);
     const inline = tableOf(tableOf(written).env);
     const dotEnv = join(this.folder, ".env");
-    this.#variables = { ...inline, ...tableOf(inline.vars), ...(existsSync(dotEnv) ? parseEnv(readText(dotEnv)) : {}) };
+    this.#variables = {
+      ...inline,
+      ...tableOf(inline.vars),
+      ...(existsSync(dotEnv) ? parseEnvFile(readText(dotEnv)) : {}),
+    };
     this.config = tableOf(this.#filled(written, ""));
     this.#filled(this.#variables, "");
     this.workspaceOnly = !file && !isFolder(join(this.folder, "workspace"));

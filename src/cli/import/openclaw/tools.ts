@@ -21,8 +21,14 @@ const COUNTERPARTS: Record<string, string[]> = {
   "browser*": ["browser", "group:ui"],
 };
 
+export const UNMATCHED_RULE =
+  "paw has no tool rules for one sender, chat or model, so they may now have more tools. Route them to an agent with fewer.";
+
 export function readTools(claw: Installation, { name, settings }: Agent, toolNames: string[]): void {
   const [shared, own] = [tableOf(claw.config.tools), tableOf(settings.tools)];
+  const unmatched = ["toolsBySender", "byProvider"].filter((key) => shared[key] ?? own[key]);
+  if (unmatched.length > 0)
+    claw.plan.leave("access", `${name}: ${unmatched.map((key) => `tools.${key}`).join(", ")}`, UNMATCHED_RULE);
   const inPaw = (patterns: string[]): string[] =>
     Object.entries(COUNTERPARTS)
       .filter(([tool]) => toolNames.some((known) => matchesGlob(tool, known)))
