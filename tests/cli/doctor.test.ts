@@ -199,7 +199,7 @@ it("tells an older, a newer and a damaged database, and changes none", async () 
   expect(await troubles()).toMatch(/fail database: .*is damaged/);
 });
 
-it("shows the running daemon's failed channel and dead letters, and a port that is taken", async () => {
+it("shows the running daemon's deaf channels, failed reload and dead letters, and a port that is taken", async () => {
   const { paw, config, telegram } = await connected();
   const wrong = { ...telegram.config, type: "telegram", token: "1:canary-wrong-token" };
   paw.configure({ ...config, channels: { ...config.channels, wrong } });
@@ -209,9 +209,18 @@ it("shows the running daemon's failed channel and dead letters, and a port that 
   telegram.say(1001, "/help");
   await until("a dead letter", async () => (await paw.status()).queues.dead === 1);
   const { all } = await examine(paw);
-  expect(all).toMatch(/warn dead letters: 1 message .*telegram:1001.*blocked/);
+  expect(all).toMatch(/warn dead letters: 1 given up.*telegram:1001.*blocked/);
   expect(all).toMatch(/ok daemon.*\nfail daemon: the channel wrong is failed/);
   expect(all).not.toContain("fail port");
+
+  await paw.http("/api/v1/channels/wrong", { on: false });
+  await paw.reaches("wrong", "stopped");
+  paw.configure({ ...config, server: { prot: 1 } });
+  await paw.http("/api/v1/reload", {});
+  paw.configure(config);
+  const { troubles } = await examine(paw, "--offline");
+  expect(troubles).toContain("warn daemon: the channel wrong is stopped");
+  expect(troubles).toContain("warn daemon: its last reload failed");
   paw.env.PAW_HOME = join(paw.folder, "other");
   expect((await examine(paw, "--offline")).troubles).toContain(`fail port: Port ${paw.port} is already in use`);
 });

@@ -25,12 +25,17 @@ function findingsIn(status: Status): Finding[] {
   if (status.version !== version) {
     findings.push(warn("daemon", `it runs ${status.version}, and ${version} is installed`, "Restart paw."));
   }
+  if (status.config_problem) {
+    findings.push(warn("daemon", "its last reload failed, so it runs on an older config", "Run: paw reload"));
+  }
   if (status.store.state !== "ok")
     findings.push(fail("daemon", ...explain(status.store.detail, "Check the database.")));
   for (const [name, { state, detail }] of Object.entries(status.channels)) {
-    if (state !== "failed" && state !== "degraded") continue;
-    const [cause, fix] = explain(detail, "paw keeps trying, and its log says more.");
-    findings.push((state === "failed" ? fail : warn)("daemon", `the channel ${name} is ${state}: ${cause}`, fix));
+    if (state === "connected") continue;
+    const usual = state === "stopped" ? "Start it on the dashboard." : "paw keeps trying, and its log says more.";
+    const [cause, fix] = explain(detail, usual);
+    const message = `the channel ${name} is ${state}${cause && `: ${cause}`}`;
+    findings.push((state === "failed" ? fail : warn)("daemon", message, fix));
   }
   return findings;
 }
