@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import type { Installation } from "./installation.ts";
 import { bareId, type Platform } from "./platforms.ts";
-import { UNMATCHED_RULE } from "./tools.ts";
 import { isOff, listOf, lower, type Table, tableOf, tablesIn, textOf, textsOf } from "./values.ts";
 
 export interface Account {
@@ -22,6 +21,8 @@ export interface Access {
   allow_chats: string[];
 }
 
+export const UNMATCHED_RULE =
+  "paw has no tool rules for one sender, chat or model, so they may now have more tools. Route them to an agent with fewer.";
 const TOOL_RULES = ["tools", "toolsBySender"];
 /** With one of these, a group is open only to some, or for less than a member may do. */
 const LIMITS = ["roles", "topics", ...TOOL_RULES];

@@ -1,5 +1,6 @@
 // An agent that was held to some tools is held to their counterparts.
 import { matchesGlob } from "../../../kit/text.ts";
+import { UNMATCHED_RULE } from "./access.ts";
 import type { Agent } from "./agents.ts";
 import type { Installation } from "./installation.ts";
 import { lower, tableOf, textsOf } from "./values.ts";
@@ -20,9 +21,6 @@ const COUNTERPARTS: Record<string, string[]> = {
   delegate: ["sessions_spawn", "subagents", "group:sessions"],
   "browser*": ["browser", "group:ui"],
 };
-
-export const UNMATCHED_RULE =
-  "paw has no tool rules for one sender, chat or model, so they may now have more tools. Route them to an agent with fewer.";
 
 export function readTools(claw: Installation, { name, settings }: Agent, toolNames: string[]): void {
   const [shared, own] = [tableOf(claw.config.tools), tableOf(settings.tools)];
