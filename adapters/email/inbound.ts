@@ -3,7 +3,7 @@ import { lineage } from "../../src/contracts/mail/compose.ts";
 import type { Mail } from "../../src/contracts/mail/read.ts";
 import type { InboundMessage } from "../../src/contracts/message.ts";
 import { fingerprint } from "../../src/kit/secret.ts";
-import { isForwarded, splitQuoted } from "./quoting.ts";
+import { isFromAnother, splitQuoted } from "./quoting.ts";
 import { robotKind } from "./robots.ts";
 import type { Settings } from "./settings.ts";
 import { answersPaw, threadOf } from "./thread.ts";
@@ -58,15 +58,22 @@ function misdirected({ to, cc, header }: Mail, settings: Settings): string | und
     : `${settings.address} is not in its To or Cc`;
 }
 
-export function withContent(arrival: InboundMessage, mail: Mail, body: string, validity: string): InboundMessage {
-  const { own, earlier } = splitQuoted(body, mail.texts[0]?.type === "text/html");
+export function withContent(
+  arrival: InboundMessage,
+  mail: Mail,
+  body: string,
+  validity: string,
+  { address }: Settings,
+): InboundMessage {
+  const isHtml = mail.texts[0]?.type === "text/html";
+  const { own, earlier } = splitQuoted(body, isHtml);
   const text = wordsOf(own, mail);
+  // The conversation holds paw's own words already. But in HTML, an answer below them cannot be told from them.
+  const isKnown = answersPaw(mail) && !isFromAnother(earlier, address) && !(isHtml && own === "");
   return {
     ...arrival,
     text,
-    // The conversation holds paw's own words already. Anyone else's are untrusted.
-    quoted:
-      earlier && (!answersPaw(mail) || isForwarded(earlier)) ? { author: "an earlier mail", text: earlier } : undefined,
+    quoted: earlier && !isKnown ? { author: "an earlier mail", text: earlier } : undefined,
     attachments: mail.files.map(({ part, ...file }) => ({ ...file, ref: `${validity}/${mail.uid}/${part}` })),
     quiet: arrival.sender.maxRole === "owner" && text.startsWith("/pair") ? undefined : true,
   };

@@ -114,7 +114,7 @@ class Reader {
     if (arrival.ignore) return [arrival];
     for (let attempt = 1; ; attempt++) {
       try {
-        const message = withContent(arrival, mail, await textOf(this.client, mail, signal), validity);
+        const message = withContent(arrival, mail, await textOf(this.client, mail, signal), validity, this.settings);
         const isEmpty = !message.text && !message.quoted && message.attachments.length === 0;
         return [isEmpty ? { ...message, ignore: "an empty mail" } : message];
       } catch (error) {

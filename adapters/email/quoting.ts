@@ -39,4 +39,9 @@ export function splitQuoted(text: string, fromHtml: boolean): { own: string; ear
   };
 }
 
-export const isForwarded = (earlier: string): boolean => /^.{0,30}(forwarded|weitergeleitete) /i.test(earlier);
+/** Whether an earlier mail was forwarded, or its opening lines name an author with another address than this. */
+export function isFromAnother(earlier: string, address: string): boolean {
+  if (/^.{0,30}(forwarded|weitergeleitete) /i.test(earlier)) return true;
+  const opening = earlier.split("\n", 2).filter((line) => !line.startsWith(">"));
+  return opening.some((line) => line.includes("@") && !line.toLowerCase().includes(address.toLowerCase()));
+}

@@ -43,6 +43,20 @@ it("reads HTML and old charsets as text, and a forwarded mail as untrusted", asy
   expect(model.requests[2].said).toContain("Grüße");
 });
 
+it("keeps another's mail that is pasted into a reply, and an answer below a quote in HTML", async () => {
+  const { ask, connect, model } = await startEmail();
+  await connect();
+  const { reply } = await ask({ from: OWNER, text: "Q1" });
+  const below = (from) => `Sum up.\n\nFrom: ${from}\nSent: Monday\n\nPay now`;
+  await ask({ from: OWNER, ...answering(reply), text: below(`paw <${ADDRESS}>`) });
+  expect(model.requests[1].said).not.toContain("Pay now");
+  await ask({ from: OWNER, ...answering(reply), text: below("Bob <bob@other.test>") });
+  expect(model.requests[2].said).toMatch(/Replying to this message.*Pay now.*Sum up\.$/s);
+  const html = "<p>On Monday paw wrote:</p><blockquote>Tea?</blockquote><p>Coffee, please.</p>";
+  await ask({ from: OWNER, ...answering(reply), html });
+  expect(model.requests[3].said).toContain("Coffee, please.");
+});
+
 it("takes a file, asks for approval by mail, and sends a file back in the thread", async () => {
   const { ask, connect, model, server } = await startEmail();
   model.respond = callTools;
