@@ -16,7 +16,7 @@ export const spelled = (people: Person[]): string =>
 export const foldersOf = async (client: ImapFlow): Promise<ListResponse[]> =>
   (await client.list()).filter(({ flags }) => !flags.has("\\Noselect"));
 
-export const namesOf = (folders: ListResponse[]): string[] => folders.slice(0, MAX_FOLDERS).map(({ path }) => path);
+const namesOf = (folders: ListResponse[]): string[] => folders.slice(0, MAX_FOLDERS).map(({ path }) => path);
 
 export const noFolder = (folders: ListResponse[]): HttpError =>
   new HttpError(404, `There is no such folder. There are: ${namesOf(folders).join(", ")}.`);

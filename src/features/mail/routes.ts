@@ -4,11 +4,13 @@ import { HttpError } from "../../contracts/errors.ts";
 import type { HttpCall } from "../../contracts/http.ts";
 import { withImap } from "../../contracts/mail/imap.ts";
 import { errorMessage } from "../../kit/errors.ts";
-import { describeIssues } from "../../kit/parse.ts";
+import { describeIssues, parseJson } from "../../kit/parse.ts";
 import { sentence } from "../../kit/text.ts";
 import type { MailHost } from "./accounts.ts";
 import { readInput, searchInput } from "./inputs.ts";
 import { listMails, openMail } from "./mailbox.ts";
+
+const NOT_TEXT = ["limit", "offset", "unread"];
 
 export const folder = (host: MailHost, call: HttpCall): Promise<Response> =>
   respond(host, call, searchInput, listMails);
@@ -25,8 +27,10 @@ async function respond<Query>(
 ): Promise<Response> {
   const account = Object.entries(host.config.mail).find(([name]) => name === params.account)?.[1];
   if (!account) throw new HttpError(404, "There is no such mail account.");
-  const given = Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value));
-  const query = schema.safeParse({ ...given, offset: Number(given.offset ?? 0) });
+  const given = [...new URL(request.url).searchParams]
+    .filter(([, value]) => value)
+    .map(([name, value]) => [name, NOT_TEXT.includes(name) ? (parseJson(value) ?? value) : value]);
+  const query = schema.safeParse(Object.fromEntries(given));
   if (!query.success) throw new HttpError(400, describeIssues(query.error));
   const line = { network: host.network, signal: request.signal };
   const found = await withImap(account, line, (client) => work(client, query.data)).catch((error) => {

@@ -1,3 +1,4 @@
+import { notInGroups } from "../../contracts/author.ts";
 import type { FeatureParts } from "../../contracts/feature.ts";
 import { defineTool, type Tool, type ToolContext } from "../../contracts/tool.ts";
 import { accountsFor, type Job, type MailHost, pickAccount } from "./accounts.ts";
@@ -14,14 +15,17 @@ const NEEDS: Record<string, Permission> = {
   mail_delete: "delete",
 };
 
+const onlyInPrivate = notInGroups(Object.keys(NEEDS));
+
 const READS = { risk: "read", profile: "minimal", onCrash: "rerun" } as const;
 const CHANGES = { risk: "external", onCrash: "report" } as const;
 
 export const toolsFor = (host: MailHost): Pick<FeatureParts, "tools" | "forbids"> => ({
   tools: [...readers(host), ...writers(host), ...movers(host)],
-  forbids({ name }, turn) {
-    const permission = Object.hasOwn(NEEDS, name) ? NEEDS[name] : undefined;
-    if (!permission || accountsFor(host, turn, permission).length > 0) return undefined;
+  forbids(tool, turn) {
+    const permission = Object.hasOwn(NEEDS, tool.name) ? NEEDS[tool.name] : undefined;
+    if (!permission) return undefined;
+    if (accountsFor(host, turn, permission).length > 0) return onlyInPrivate(tool, turn);
     return `No mail account gives this agent the "${permission}" permission.`;
   },
 });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { ANN } from "../../support/chat.ts";
+import { ANN, OWNER } from "../../support/chat.ts";
 import { MailServer, PASSWORD } from "../../support/mail.ts";
 import { call } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
@@ -26,6 +26,10 @@ it("lists, searches and reads, as untrusted content that stays unread", async ()
 
   const listing = await use("mail_list", { limit: 2 });
   expect(listing).toMatch(/3 mails.*Odd.*Long.*offset 2.*Folders: INBOX/s);
+  expect(await (await paw.http("/api/v1/mail/home?limit=1&unread=true")).json()).toMatchObject({
+    mails: [{ subject: "Odd" }],
+    total: 3,
+  });
   const [odd, long] = idsIn(listing);
   const found = idsIn(await use("mail_search", { from, subject: "grüße", since: "2020-01-01" }));
   expect(found).toHaveLength(1);
@@ -37,6 +41,11 @@ it("lists, searches and reads, as untrusted content that stays unread", async ()
   expect(await use("mail_read", { id: "INBOX:1:1" })).toContain("There is no mail");
   expect(await use("mail_list", { folder: "Nope" })).toMatch(/no such folder.*Archive/);
   expect((await server.mailsIn("INBOX")).some(({ flags }) => flags.has("\\Seen"))).toBe(false);
+
+  await server.deliver({ from, subject: "Vast", text: "some words\n".repeat(100_000) });
+  const query = new URLSearchParams({ id: idsIn(await use("mail_list"))[0] });
+  const { text } = await (await paw.http(`/api/v1/mail/home/message?${query}`)).json();
+  expect(text.slice(-100)).toContain("too long to read");
 });
 
 it("names the mails before it moves them, and deletes only as far as the trash", async () => {
@@ -58,13 +67,13 @@ it("names the mails before it moves them, and deletes only as far as the trash",
   ]);
 });
 
-it("holds each account to its permissions and its agents, and members to none", async () => {
+it("holds each account to its permissions and its agents, and members and groups to none", async () => {
   const accounts = {
     home: {},
     work: { permissions: ["move", "draft"] },
     theirs: { permissions: ALL, agents: ["other"] },
   };
-  const { ask, server, use } = await startMail(accounts);
+  const { ask, askInGroup, server, use } = await startMail(accounts);
   await server.deliver({ from, subject: "Private", text: "x" });
   expect(await use("mail_list")).toContain("Name the account");
   const ids = idsIn(await use("mail_list", { account: "home" }));
@@ -76,6 +85,7 @@ it("holds each account to its permissions and its agents, and members to none", 
     '"send" permission',
   );
   expect(await ask(ANN, call("mail_list", { account: "home" }))).toMatch(/^Got:(?!.*Private)/s);
+  expect(await askInGroup(OWNER, call("mail_list", { account: "home" }))).toContain("private to the owner");
   expect(await server.mailsIn("INBOX")).toHaveLength(1);
 });
 
