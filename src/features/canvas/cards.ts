@@ -140,9 +140,9 @@ export class Cards {
 }
 
 /** Agents may refresh their own cards unseen, but what the owner wrote or ticked must have been read first. */
-function checkSeen(card: Card, { agent }: Author, { id, version, data }: Placing): void {
+function checkSeen(card: Card, { agent }: Author, { id, version }: Placing): void {
   if (!id) throw new RefusedError(`The id ${card.id} was taken just now. Try again.`, 409);
   if (version && version !== card.version) throw changedSince(version);
-  if (version || !data || !agent || card.agent) return;
+  if (version || !agent || card.agent) return;
   throw new RefusedError("The owner has changed this card. Read it with canvas_read, then give its version.", 409);
 }

@@ -1,7 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { MAX_LINKS } from "../../../src/features/canvas/types.ts";
 import { ANN, OWNER } from "../../support/chat.ts";
 import { call, MODEL_KEY } from "../../support/model.ts";
 import { noPostgres, usePostgres } from "../../support/postgres.ts";
+import { sql } from "../../support/store.ts";
 import { range } from "../../support/util.ts";
 import { startWith } from "../documents/rig.ts";
 import { CARDS, placeAll } from "./rig.ts";
@@ -35,7 +37,9 @@ function onEngine(database) {
     await Promise.all(items.map((text) => api("/canvas/cards/to-do/tick", { index: 0, text, done: true })));
     expect((await api("/canvas")).cards[0].data.items).toEqual(items.map((text) => ({ text, done: true })));
     const fresh = { id: "to-do", data: { items: ["New"] } };
-    expect(await use("canvas_place", fresh)).toContain("The owner has changed this card");
+    // A new title would make it the agent's card again, which it may refresh unseen.
+    for (const unseen of [{ id: "to-do", title: "Renamed" }, fresh])
+      expect(await use("canvas_place", unseen)).toContain("The owner has changed this card");
     expect(await use("canvas_place", { ...fresh, version: 1 })).toContain("has changed since version 1");
     expect(await use("canvas_place", { ...fresh, version: 7 })).toBe("Updated card to-do.");
     expect((await http("/canvas/cards/to-do/tick", { index: 0, text: items[0], done: true })).status).toBe(409);
@@ -78,6 +82,14 @@ it("says what is wrong with a card, and stores none of it", async () => {
   const results = await inSteps(...wrong.map(([input]) => ["canvas_place", input]));
   expect(results).toEqual(wrong.map(([, words]) => expect.stringContaining(words)));
   expect((await api("/canvas")).cards).toEqual([]);
+});
+
+it("refuses a link beyond the board's room", async () => {
+  const { paw, api, http } = await startWith({ canvas: {} });
+  for (const id of ["plan", "site"]) await api("/canvas/cards", { id, ...CARDS[id] });
+  const rows = range(MAX_LINKS).map((n) => `('plan', 'card-${n}', '', '', 0)`);
+  sql(paw, `INSERT INTO canvas_links (source, target, label, creator, untrusted) VALUES ${rows}`);
+  expect(await (await http("/canvas/links", { from: "plan", to: "site" })).text()).toContain("room for 300 links");
 });
 
 it("is for owners in private, asks at the level ask, stores no secret, and is audited", async () => {
