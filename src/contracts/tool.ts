@@ -126,7 +126,7 @@ export interface ToolOutput {
   loads?: string[];
   /** What the call said in the turn's own chat. A last word that only repeats it is left out. */
   said?: string;
-  /** It posted in a chat, as its tool does not always. */
+  /** It posted in a chat, which one turn may do only so often. */
   sends?: boolean;
 }
 

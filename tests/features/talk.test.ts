@@ -22,6 +22,9 @@ it("limits a turn's sends, and names a wrong address", async () => {
   );
   expect(said.match(/^update \d+$/gm)).toHaveLength(MAX_SENDS);
   expect(said).toContain(`may send ${MAX_SENDS} messages`);
+  const files = [call("write_file", { path: "a.txt", content: "x" })];
+  for (const n of range(MAX_SENDS + 1)) files.push(call("send_file", { path: "a.txt", caption: `file ${n}` }));
+  expect(await ask(OWNER, files.join("\n"))).toContain(`may send ${MAX_SENDS} messages`);
   expect(await ask(OWNER, call("send_message", { text: "hi", to: "telegrm:1" }))).toContain('Did you mean "telegram"?');
 });
 

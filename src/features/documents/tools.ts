@@ -176,6 +176,7 @@ const sending = (host: Host, shelf: Shelf): Tool =>
       if (bytes.length === 0) throw new Error("It is empty, and chats take no empty files.");
       return {
         text: `Queued ${name} for delivery.`,
+        sends: true,
         async commit(tx) {
           const attachments = [{ name, mime, size: bytes.length, ref: await host.files.save(tx, bytes) }];
           await host.send(tx, finalMessage(turn.message.from, escapeMarkdown(name), { turn: turn.id, attachments }));

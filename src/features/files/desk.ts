@@ -110,6 +110,7 @@ export class Desk {
       return {
         text: `Queued ${name} for delivery.`,
         said: caption,
+        sends: true,
         async commit(tx) {
           const attachments = [{ ...file, size: bytes.length, ref: await host.files.save(tx, bytes) }];
           await host.send(tx, finalMessage(message.from, caption || escapeMarkdown(name), { turn, attachments }));

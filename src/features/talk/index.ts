@@ -56,7 +56,7 @@ const sendMessage = (host: Host): Tool =>
       const said = other ? undefined : text;
       if (said && past.calls.some((call) => call.said === said)) return { text: "That was sent already.", said };
       const message = other ? finalMessage(other, text) : finalMessage(turn.message.from, text, { turn: turn.id });
-      return { text: "Queued for delivery.", said, commit: (tx) => host.send(tx, message) };
+      return { text: "Queued for delivery.", said, sends: true, commit: (tx) => host.send(tx, message) };
     },
   });
 
