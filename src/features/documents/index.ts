@@ -12,7 +12,7 @@ export const documents = defineFeature({
   erasePerson,
   cli: [
     {
-      usage: "document list [words]",
+      usage: "document list [words...]",
       description: "List the documents, or those that hold all these words",
       run: async (context) => (await import("./terminal.ts")).list(context),
     },

@@ -9,7 +9,7 @@ import { Shelf } from "./shelf.ts";
 import { FORMATS, MAX_QUERY_LENGTH } from "./types.ts";
 
 export async function list(context: CliContext): Promise<Printed> {
-  const [words = ""] = context.args;
+  const words = context.args.join(" ");
   if (words.length > MAX_QUERY_LENGTH)
     throw new CommandError(`Search for at most ${MAX_QUERY_LENGTH} characters.`, EXIT.usage);
   const documents = await new Shelf(context, context.store).list(words);

@@ -125,7 +125,7 @@ it("exports into the chat and from the command line, where the minimal profile c
   const [file] = (await api("/messages", { chat: "c", text, wait: true })).attachments;
   expect([file.name, await (await http(`/attachments/${file.ref}`)).text()]).toEqual(["trip-plan.md", PLAN.content]);
 
-  expect((await paw.cli("document", "list", "fly")).stdout).toMatch(/trip-plan .* Trip plan/);
+  expect((await paw.cli("document", "list", "fly", "trip")).stdout).toMatch(/trip-plan .* Trip plan/);
   expect((await paw.cli("document", "export", "trip-plan")).stdout).toBe(PLAN.content);
   expect((await paw.cli("document", "export", "trip-plan", "out.html")).code).toBe(0);
   expect(readFileSync(join(paw.folder, "out.html"), "utf8")).toContain('<h1 dir="auto">Trip</h1>');
