@@ -149,7 +149,7 @@ export class Actions {
   }
 
   async #target(tabs: Tabs, ref: string): Promise<Target> {
-    const { label } = await tabs.control(ref, this.#redact);
+    const label = await tabs.labelOf(ref, this.#redact);
     // A handle is bound to its document, so nothing that loads later can take its place.
     const element = await tabs.page.locator(`aria-ref=${ref}`).elementHandle({ timeout: ELEMENT_MS });
     const address = (await element.ownerFrame())?.url() ?? "";

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import type { Configured } from "../../contracts/config.ts";
 import { integer, table, text } from "../../contracts/settings.ts";
 import type { NetworkRules } from "../web/api.ts";
@@ -10,7 +9,6 @@ export const PROFILES_FOLDER = "browser";
 export const settings = {
   root: {
     browser: table({
-      enabled: z.boolean().default(true),
       program: text.optional(),
       idle_seconds: integer(1, 86_400).default(300),
       max_tabs: integer(1, 50).default(8),
@@ -24,4 +22,4 @@ type BrowserConfig = Configured<typeof settings>;
 export type Rules = NonNullable<BrowserConfig["browser"]> & { network: NetworkRules };
 
 export const rulesOf = ({ browser, network }: BrowserConfig): Rules | undefined =>
-  browser?.enabled ? { ...browser, network: network as NetworkRules } : undefined;
+  browser && { ...browser, network: network as NetworkRules };

@@ -3,7 +3,7 @@ import type { Page, Request } from "playwright-core";
 import { oneLine } from "../../kit/text.ts";
 import { atMost, SECOND, sleep, TimeoutError } from "../../kit/time.ts";
 import type { Profile } from "./profile.ts";
-import { type Control, part, render, type View } from "./view.ts";
+import { part, render, type View } from "./view.ts";
 
 export type Redact = (text: string) => string;
 
@@ -105,11 +105,11 @@ export class Tabs {
     return `${heading.map(line).filter(Boolean).join("\n")}\n\n${part(text, offset, PART_LENGTH)}`;
   }
 
-  /** What a reference names, if that is still what the model was shown. */
-  async control(ref: string, redact: Redact): Promise<Control> {
+  /** The label of what a reference names, if that is still what the model was shown. */
+  async labelOf(ref: string, redact: Redact): Promise<string> {
     const now = (await this.view(redact)).controls.get(ref);
     const then = this.#shown?.page === this.page ? this.#shown.controls.get(ref) : undefined;
-    if (now && now.label === then?.label) return now;
+    if (now && now === then) return now;
     throw new Error(`${ref} is not on the page, or has changed. Call browser_read for the current references.`);
   }
 

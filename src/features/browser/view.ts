@@ -2,16 +2,10 @@
 import { isRecord } from "../../kit/parse.ts";
 import { oneLine } from "../../kit/text.ts";
 
-export interface Control {
-  role: string;
-  /** As in `button "Save"`. */
-  label: string;
-}
-
 export interface View {
   text: string;
-  /** By reference. */
-  controls: Map<string, Control>;
+  /** Each reference's label, such as `button "Save"`. */
+  controls: Map<string, string>;
   /** The references of the fields that hold a secret. */
   secretFields: string[];
   /** A secret shows somewhere else. */
@@ -49,7 +43,7 @@ export function render(tree: unknown, address: string, redact: (text: string) =>
     const written = isField ? textOf(node.text) : "";
     const value = redact(written);
     if (value !== written) view.secretFields.push(ref);
-    if (ref) view.controls.set(ref, { role, label });
+    if (ref) view.controls.set(ref, label);
     const link = typeof node.url === "string" && URL.canParse(node.url, base) ? new URL(node.url, base).href : "";
     const parts = [
       ref,
