@@ -16,11 +16,11 @@ export const figure = z
   .optional()
   .catch(undefined);
 
-const least = z.object({ min: figure }).optional().catch(undefined);
+const minimum = z.object({ min: figure }).optional().catch(undefined);
 const MARKET = z.object({
   spot: z.literal(true),
   active: z.boolean().nullish(),
-  limits: z.object({ amount: least, cost: least }),
+  limits: z.object({ amount: minimum, cost: minimum }),
 });
 const TICKER = z.object({ bid: figure, ask: figure, last: figure });
 

@@ -13,7 +13,7 @@ import { currenciesOf, type Exits, type Position, type Terms } from "./types.ts"
 import { orderText, shortOf } from "./wording.ts";
 
 /** Models often send null for what they mean to leave out. */
-export const optional = (about: string): z.ZodType<string | null | undefined> =>
+const optional = (about: string): z.ZodType<string | null | undefined> =>
   decimal
     .refine((value) => /[1-9]/.test(value), "must be above 0")
     .nullish()
@@ -88,7 +88,7 @@ export async function openPosition({ host }: Desk, id: string): Promise<Position
   return position;
 }
 
-export function checkAllowed({ host }: Desk, pair: string): void {
+function checkAllowed({ host }: Desk, pair: string): void {
   const { pairs } = host.config.trading;
   if (!pairs.includes(pair)) throw new Error(`${pair} is not in trading.pairs, which allows: ${pairs.join(", ")}.`);
 }

@@ -56,7 +56,7 @@ export async function getPosition(reader: Reader, id: string): Promise<Position>
 }
 
 export const openPositions = (reader: Reader): Promise<Position[]> =>
-  reader.all("SELECT * FROM trade_positions WHERE state <> 'closed' ORDER BY created_at");
+  reader.all("SELECT * FROM trade_positions WHERE state IN ('open', 'closing') ORDER BY created_at");
 
 export const closedPositions = (reader: Reader, limit: number): Promise<Position[]> =>
   reader.all("SELECT * FROM trade_positions WHERE state = 'closed' ORDER BY created_at DESC LIMIT ?", limit);

@@ -44,7 +44,8 @@ export const migrations = [
      cause TEXT,
      problem TEXT,
      created_at BIGINT NOT NULL
-   )`,
+   );
+   CREATE INDEX trade_positions_state ON trade_positions (state, created_at);`,
 ];
 
 /** The trades are the account's, so they stay, and their exits hold. */
@@ -55,4 +56,6 @@ export async function erasePerson(tx: Tx, { user }: Erasure): Promise<void> {
 /** Whatever moved money is kept for good. */
 export async function prune(tx: Tx, before: number): Promise<void> {
   await tx.run("DELETE FROM trade_orders WHERE state = 'failed' AND updated_at < ?", before);
+  // A position has the id of its buy.
+  await tx.run("DELETE FROM trade_positions WHERE state = 'closed' AND id NOT IN (SELECT id FROM trade_orders)");
 }
