@@ -5,7 +5,13 @@ import { fingerprint } from "../../kit/secret.ts";
 import type { Approval, ApprovalList, Rule } from "./types.ts";
 
 export const migrations = [
-  `CREATE TABLE approvals (code TEXT PRIMARY KEY, wait TEXT NOT NULL, approval TEXT NOT NULL, expires_at BIGINT NOT NULL);
+  `CREATE TABLE approvals (
+     code TEXT PRIMARY KEY,
+     wait TEXT NOT NULL,
+     caller TEXT NOT NULL,
+     approval TEXT NOT NULL,
+     expires_at BIGINT NOT NULL
+   );
    CREATE TABLE approval_rules (
      id TEXT PRIMARY KEY,
      code TEXT NOT NULL,
@@ -25,8 +31,8 @@ const ruleId = ({ agent, caller, tool, scope }: Covered): string =>
 
 export async function saveApproval(tx: Tx, wait: string, approval: Approval): Promise<void> {
   await prune(tx);
-  const sql = "INSERT INTO approvals (code, wait, approval, expires_at) VALUES (?, ?, ?, ?)";
-  await tx.run(sql, approval.code, wait, JSON.stringify(approval), approval.expires_at);
+  const sql = "INSERT INTO approvals (code, wait, caller, approval, expires_at) VALUES (?, ?, ?, ?, ?)";
+  await tx.run(sql, approval.code, wait, approval.caller, JSON.stringify(approval), approval.expires_at);
 }
 
 export async function findApproval(reader: Reader, code: string): Promise<(Approval & { wait: string }) | undefined> {
@@ -72,6 +78,5 @@ export async function prune(tx: Tx): Promise<void> {
 
 export async function erasePerson(tx: Tx, { user }: Erasure): Promise<void> {
   await tx.run("DELETE FROM approval_rules WHERE caller = ?", user);
-  const asker = `"caller":${JSON.stringify(user)}`;
-  await tx.run("DELETE FROM approvals WHERE replace(approval, ?, '') <> approval", asker);
+  await tx.run("DELETE FROM approvals WHERE caller = ?", user);
 }
