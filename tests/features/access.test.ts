@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { MAX_PENDING } from "../../src/features/access/people.ts";
 import { ANN, BOB, GROUP, OWNER, startChat } from "../support/chat.ts";
-import { until } from "../support/util.ts";
+import { range, until } from "../support/util.ts";
 
 const printedCode = (paw) => until("the pairing code", () => paw.output.match(/\/pair (\w{12})/)?.[1]);
 const listed = async (paw) => JSON.parse((await paw.cli("access", "list", "--json")).stdout);
@@ -74,6 +75,14 @@ it("lets guests into an open channel, except those who were denied", async () =>
   await paw.cli("access", "deny", `telegram:${BOB}`);
   expect([await ask(ANN, "Q1"), await ask(BOB, "Q2")]).toEqual(["A1.", ""]);
   expect(await askInGroup(ANN, "/new")).toContain("You may not");
+});
+
+it("keeps no more than so many strangers' requests", async () => {
+  const { paw, telegram, settled } = await startChat();
+  for (const n of range(MAX_PENDING + 1)) telegram.mention(GROUP, 5000 + n, "hello");
+  await settled();
+  const { people } = await (await paw.http("/api/v1/access")).json();
+  expect(people.filter(({ status }) => status === "pending")).toHaveLength(MAX_PENDING);
 });
 
 it("refuses a change that could not take effect, and says what to do", async () => {

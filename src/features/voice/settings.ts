@@ -27,7 +27,6 @@ export const settings = {
 };
 
 export type VoiceHost = Host<typeof settings>;
-export type VoiceSettings = VoiceHost["config"]["voice"];
 
 const WITHOUT_SOUND = ["anthropic", "deepseek", "ollama"];
 

@@ -97,24 +97,28 @@ it("keeps a value out of what the command line shows once it has become a secret
   expect(readFileSync(join(paw.folder, "out.csv"), "utf8")).not.toContain(value);
 });
 
-async function openAudit(paw, options = {}) {
-  const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]), options);
+async function openAudit(paw) {
+  const page = await visit(await until("the link", () => paw.output.match(/http:\S+#code=[\w-]+/)?.[0]));
   await goTo(page, "Audit");
   return page;
 }
 
-it.each([
-  ["light", {}],
-  ["dark", { colorScheme: "dark" }],
-  ["phone", PHONE],
-])("shows an entry in full and as text, and is accessible: %s", async (_, options) => {
+it("shows an entry in full and as text, and is accessible in both colours and on a phone", async () => {
   const chat = await start();
   await work(chat);
-  const page = await openAudit(chat.paw, options);
+  const page = await openAudit(chat.paw);
   await page.locator("summary", { hasText: "requested" }).click();
   await shows(page.locator("[open] dd"), "content: <b>key</b> [redacted]");
-  expect(await accessibilityFaults(page)).toEqual([]);
-  expect(await page.getByRole("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
+  const looks = [
+    () => {},
+    () => page.emulateMedia({ colorScheme: "dark" }),
+    () => page.setViewportSize(PHONE.viewport),
+  ];
+  for (const look of looks) {
+    await look();
+    expect(await accessibilityFaults(page)).toEqual([]);
+    expect(await page.getByRole("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
+  }
 });
 
 it("filters, pages and exports on the dashboard", async () => {

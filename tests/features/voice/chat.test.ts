@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { MODEL_KEY } from "../../support/model.ts";
-import { never, until } from "../../support/util.ts";
+import { never, range, until } from "../../support/util.ts";
 import { NOTE, SOUND_KEY } from "./double.ts";
 import { GUEST, HOSTED, MEMBER, OWNER, startVoice } from "./rig.ts";
 
@@ -73,6 +73,16 @@ it("says that a transcription failed, with the cause for an owner only, and stil
   await telegram.shows(MEMBER, /A3/);
   expect(telegram.texts(MEMBER)[1]).toContain("no format that I know");
   expect(model.requests[0].said).toContain("could not be transcribed");
+});
+
+it("transcribes only a message's first recordings, and cuts a long transcript", async () => {
+  const { telegram, model, sound, recording } = await startVoice({ transcribe: HOSTED.transcribe });
+  sound.transcript = "word ".repeat(10_001);
+  for (const _ of range(5)) telegram.say(OWNER, undefined, { ...recording(NOTE, "audio"), media_group_id: "g" });
+  await telegram.shows(OWNER, /only the first 4 recordings/);
+  await until("the model call", () => model.requests.length);
+  expect(sound.heard).toHaveLength(4);
+  expect(model.requests[0].said).toContain("[Truncated at 50000 characters.]");
 });
 
 it("delivers the text while speech hangs or fails, and speaks once after a kill", async () => {
