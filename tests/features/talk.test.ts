@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { MAX_SENDS } from "../../src/features/talk/api.ts";
 import { ANN, GROUP, OWNER, startChat } from "../support/chat.ts";
 import { call, callTools } from "../support/model.ts";
+import { sql } from "../support/store.ts";
 import { range } from "../support/util.ts";
 
 it("leaves one message when the model sends `done` three times and then answers `done`", async () => {
@@ -42,9 +43,12 @@ it("waits across a kill for the asker's answer, and for nobody else's", async ()
   expect(telegram.texts(GROUP).slice(-2)).toEqual(["Got: blue", "A1."]);
 });
 
-it("makes no button that would send a command in the user's name", async () => {
-  const { telegram, model } = await startChat();
+it("makes no button that would send a command in the user's name, and goes on when nobody answers", async () => {
+  const { telegram, model, paw } = await startChat();
   model.respond = callTools;
   telegram.say(OWNER, call("ask_user", { question: "Go on?", options: ["yes", "/mode agent"] }));
   expect((await telegram.shows(OWNER, /Go on/)).params.reply_markup).toBeUndefined();
+  sql(paw, "UPDATE waits SET expires_at = 0");
+  sql(paw, "UPDATE lanes SET due_at = 0");
+  await telegram.shows(OWNER, /There was no answer within/);
 });

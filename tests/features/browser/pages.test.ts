@@ -10,6 +10,7 @@ import { SILENT } from "../../../src/contracts/log.ts";
 import { Actions } from "../../../src/features/browser/actions.ts";
 import { Browser } from "../../../src/features/browser/browser.ts";
 import { Gate } from "../../../src/features/browser/gate.ts";
+import { render } from "../../../src/features/browser/view.ts";
 import { Guard } from "../../../src/features/web/api.ts";
 import { needProgram } from "../../support/programs.ts";
 import { range, scratch, until } from "../../support/util.ts";
@@ -85,6 +86,11 @@ it("reads a long page in parts that add up", async () => {
   );
   const second = await call("read", { offset: Number(first.match(/with offset (\d+)/)[1]) });
   expect((first + second).match(/line \d+\./g)).toEqual(range(2000).map((n) => `line ${n}.`));
+});
+
+it("cuts the text of a vast page", () => {
+  const tree = range(3).map(() => ({ role: "paragraph", text: "x".repeat(200_000) }));
+  expect(render(tree, SITE, (text) => text).text).toHaveLength(500_000);
 });
 
 it("types, chooses, accepts a dialog, and waits for the page that a click leads to", async () => {

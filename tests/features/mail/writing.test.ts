@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { letterInput } from "../../../src/features/mail/inputs.ts";
 import { OWNER } from "../../support/chat.ts";
 import { PASSWORD } from "../../support/mail.ts";
 import { needProgram } from "../../support/programs.ts";
@@ -56,6 +57,8 @@ it("refuses added headers, secrets, files out of reach or too large, and a file 
     [{ attachments: ["half.bin", "half.bin"] }, "18 MiB"],
   ])
     expect(await use("mail_send", { ...LETTER, ...fields })).toContain(why);
+
+  expect(letterInput.safeParse({ ...LETTER, body: "x".repeat(100_001) }).success).toBe(false);
 
   place(paw, "note.txt", "one");
   const asked = await request("mail_send", { ...LETTER, attachments: ["note.txt"] });
