@@ -152,7 +152,7 @@ async function assemble(
   }
 
   return {
-    hints: async () => (await Promise.all(edition.registry.features.map(({ hints }) => hints?.() ?? []))).flat(),
+    hints: async () => (await Promise.all(edition.registry.hooks("hints").map((hints) => hints()))).flat(),
     reload: () =>
       settings.reload().then(
         () => {},

@@ -87,16 +87,16 @@ export class AgentLoop implements Worker {
 
   async #read({ turn, signal }: Journal): Promise<Input> {
     let input: Input = { text: turn.message.text, images: [] };
-    for (const { read } of this.registry.features) if (read) input = await abortable(read(input, turn, signal), signal);
+    for (const read of this.registry.hooks("read")) input = await abortable(read(input, turn, signal), signal);
     return { ...input, text: this.bus.redactor.redact(input.text) };
   }
 
   async #recall({ turn, signal, ofThisTurn: [asked] }: Journal): Promise<Aside[]> {
     const asides: Aside[] = [];
     if (asked?.type !== "user" || turn.errand?.call || turn.errand?.system !== undefined) return asides;
-    for (const { recall } of this.registry.features) {
+    for (const recall of this.registry.hooks("recall")) {
       try {
-        const aside = recall && (await abortable(recall(asked.text, turn, signal), signal));
+        const aside = await abortable(recall(asked.text, turn, signal), signal);
         if (aside) asides.push({ ...aside, text: this.bus.redactor.redact(aside.text) });
       } catch (error) {
         signal.throwIfAborted();
@@ -123,7 +123,7 @@ export class AgentLoop implements Worker {
     try {
       await this.#end(journal, async (tx, turn) => {
         await answered(tx, turn);
-        for (const { afterTurn } of this.registry.features) await afterTurn?.(turn, tx);
+        for (const afterTurn of this.registry.hooks("afterTurn")) await afterTurn(turn, tx);
       });
     } catch (error) {
       // The answer is paid for, so a feature's fault must not cost it.

@@ -13,10 +13,10 @@ const STRICTNESS = { allow: 0, wait: 1, deny: 2 };
 /** The strictest verdict of all the guards, or `undefined` when none has an opinion. A guard that throws denies. */
 export async function consultGuards(registry: Registry, action: Action, turn: Turn): Promise<Verdict | undefined> {
   let strictest: Verdict | undefined;
-  for (const { guard } of registry.features) {
+  for (const guard of registry.hooks("guard")) {
     let verdict: Verdict | undefined;
     try {
-      verdict = await guard?.(action, turn);
+      verdict = await guard(action, turn);
     } catch (error) {
       // A denial would fail the turn. This way the guards are asked again once the store is back.
       if (action.type === "model" && error instanceof StoreUnavailableError) throw error;
@@ -35,7 +35,7 @@ export async function witness(registry: Registry, event: ToolEvent, turn: Turn, 
     const error = event.failed ? oneLine(event.text, MAX_STEP_TEXT) : undefined;
     await recordStep(tx, turn.id, { type: "result", tool, ran: event.ran, error });
   }
-  for (const feature of registry.features) await feature.witness?.(event, turn, tx);
+  for (const tell of registry.hooks("witness")) await tell(event, turn, tx);
 }
 
 /** Runs a program between the two halves of every feature's `watch`. */
@@ -43,7 +43,7 @@ export async function watched<T>(registry: Registry, bus: MessageBus, turn: Turn
   const report = (error: unknown): undefined => {
     bus.emit({ type: "error", ...where(turn), message: `A program ran unwatched: ${errorMessage(error)}` });
   };
-  const endings = await Promise.all(registry.features.map(({ watch }) => watch?.(turn).catch(report)));
+  const endings = await Promise.all(registry.hooks("watch").map((watch) => watch(turn).catch(report)));
   try {
     return await run();
   } finally {

@@ -204,7 +204,7 @@ export class ModelCaller {
     };
     const record = async (tx: Tx): Promise<void> => {
       await recordStep(tx, turn.id, step, attempt.startedAt);
-      for (const { meter } of this.registry.features) await meter?.(call, turn, tx);
+      for (const meter of this.registry.hooks("meter")) await meter(call, turn, tx);
     };
     try {
       if (!(await shareCommit?.(record))) await this.store.write(record);

@@ -37,8 +37,8 @@ export async function systemPrompt(turn: Turn, agent: AgentConfig, registry: Reg
   if (turn.errand?.system !== undefined) return turn.errand.system;
   const sections = [`You are ${agent.name ?? "paw"}, an assistant in a chat. Be concise. Markdown is shown formatted.`];
   if (agent.instructions) sections.push(agent.instructions);
-  for (const { context } of registry.features) {
-    const section = await context?.(turn);
+  for (const context of registry.hooks("context")) {
+    const section = await context(turn);
     if (section) sections.push(section);
   }
   if (!turn.message.direct) sections.push(IN_A_GROUP);

@@ -156,7 +156,7 @@ export class ToolRunner {
     const { turn } = journal;
     let output = withinLimit({ ...raw, text: this.bus.redactor.redact(raw.text) }, turn);
     const { text, failed = false, inDoubt } = output;
-    for (const { inspect } of this.registry.features) output = inspect?.(output, call, turn) ?? output;
+    for (const inspect of this.registry.hooks("inspect")) output = inspect(output, call, turn);
     const ran = hasStarted(journal, call);
     await witness(
       this.registry,

@@ -127,7 +127,7 @@ export class Toolbox {
   }
 
   async #sources(turn: Turn): Promise<ToolSource[]> {
-    return (await Promise.all(this.registry.features.flatMap(({ toolSources }) => toolSources?.(turn) ?? []))).flat();
+    return (await Promise.all(this.registry.hooks("toolSources").map((sources) => sources(turn)))).flat();
   }
 
   #allowed<T extends ToolTraits>(tools: T[], turn: Turn): T[] {
@@ -145,8 +145,8 @@ export class Toolbox {
   #refusal(tool: ToolTraits, turn: Turn): string | undefined {
     if (!hasRole(turn.caller.role, tool.role ?? "owner") || turn.errand?.system !== undefined)
       return unknown(tool.name);
-    for (const { forbids } of this.registry.features) {
-      const reason = forbids?.(tool, turn);
+    for (const forbids of this.registry.hooks("forbids")) {
+      const reason = forbids(tool, turn);
       if (reason !== undefined) return `Denied. ${reason}`;
     }
     return undefined;

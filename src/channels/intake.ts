@@ -85,7 +85,7 @@ export class Intake {
   }
 
   async welcomes(approach: Approach): Promise<boolean> {
-    const answers = await Promise.all(this.registry.features.map(({ welcomes }) => welcomes?.(approach, this.store)));
+    const answers = await Promise.all(this.registry.hooks("welcomes").map((welcomes) => welcomes(approach, this.store)));
     return answers.includes(true) && !answers.includes(false);
   }
 
@@ -162,8 +162,8 @@ export class Intake {
 
   async #admission(tx: Tx, message: InboundMessage, user: string): Promise<Admission> {
     let role: Role | undefined;
-    for (const { admit } of this.registry.features) {
-      const admission = await admit?.({ message, user, role }, tx);
+    for (const admit of this.registry.hooks("admit")) {
+      const admission = await admit({ message, user, role }, tx);
       if (admission && "ignore" in admission) return admission;
       role = admission?.role ?? role;
     }

@@ -3,20 +3,33 @@ import type { FeatureParts, Job } from "./feature.ts";
 import type { HttpRoute } from "./http.ts";
 import type { Tool } from "./tool.ts";
 
+type Hooks = Required<Omit<FeatureParts, "commands" | "tools" | "jobs" | "routes" | "inUse">>;
+
 /** All that the features have set up, in catalog order. It is complete before any message is handled. */
 export class Registry {
-  readonly features: FeatureParts[] = [];
   readonly commands: ChatCommand[] = [];
   readonly tools: Tool[] = [];
   readonly jobs: Job[] = [];
+  readonly routes: HttpRoute[] = [];
+  readonly #features: Partial<Hooks>[] = [];
+  #hooks: { [Name in keyof Hooks]?: Hooks[Name][] } = {};
   readonly #inUse = new Map<string, () => Promise<boolean>>();
 
   add(parts: FeatureParts, name = ""): void {
     if (parts.inUse) this.#inUse.set(name, parts.inUse);
-    this.features.push(parts);
+    this.#features.push(parts);
+    this.#hooks = {};
+    this.routes.push(...(parts.routes ?? []));
     addNamed(this.commands, parts.commands);
     addNamed(this.tools, parts.tools);
     addNamed(this.jobs, parts.jobs);
+  }
+
+  /** Those of this name, from the features that have one. */
+  hooks<Name extends keyof Hooks>(name: Name): Hooks[Name][] {
+    const known: { [Each in Name]?: Hooks[Each][] } = this.#hooks;
+    known[name] ??= this.#features.flatMap((parts) => parts[name] ?? []);
+    return known[name];
   }
 
   /** One that cannot tell counts as in use, so that its page is there to show the trouble. */
@@ -26,12 +39,8 @@ export class Registry {
     return names;
   }
 
-  get routes(): HttpRoute[] {
-    return this.features.flatMap(({ routes = [] }) => routes);
-  }
-
   async authenticate(token: string): Promise<boolean> {
-    for (const { authenticate } of this.features) if (await authenticate?.(token)) return true;
+    for (const authenticate of this.hooks("authenticate")) if (await authenticate(token)) return true;
     return false;
   }
 }

@@ -74,18 +74,18 @@ export class Edition {
   /** From now on, arriving messages, reports and events are this edition's. */
   takeOver(previous: Edition | undefined): void {
     const { bus, intake } = this.core;
-    const { features } = this.registry;
+    const { registry } = this;
     if (previous) previous.#phase = "replaced";
     this.#phase = "current";
-    intake.follow(this.loaded.config, this.registry);
-    bus.redactor.filters = features.flatMap(({ redact }) => redact ?? []);
+    intake.follow(this.loaded.config, registry);
+    bus.redactor.filters = registry.hooks("redact");
     bus.onReport = async (report, tx) => {
-      for (const { concluded } of features) await concluded?.(report, tx);
+      for (const concluded of registry.hooks("concluded")) await concluded(report, tx);
     };
   }
 
   publicUrls(): string[] {
-    const learnt = this.registry.features.map(({ publicUrl }) => publicUrl?.());
+    const learnt = this.registry.hooks("publicUrl").map((publicUrl) => publicUrl());
     return [this.loaded.config.server.public_url, ...learnt].filter((url) => url !== undefined);
   }
 
@@ -94,10 +94,10 @@ export class Edition {
     const log = this.core.logs("paw");
     const services = [
       keepHouse(this.core.store, this.core.bus, this.registry, this.loaded.config.store.retention_days, log, signal),
-      ...this.registry.features.map(({ service }) => service?.(signal)),
+      ...this.registry.hooks("service").map((service) => service(signal)),
     ];
     this.#services = Promise.all(
-      services.map((service) => service?.catch((error) => log.error(`a service ended: ${errorMessage(error)}`))),
+      services.map((service) => service.catch((error) => log.error(`a service ended: ${errorMessage(error)}`))),
     );
   }
 
@@ -108,7 +108,7 @@ export class Edition {
 
   /** Once its last turn has ended. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.agents.close(), ...this.registry.features.map(({ close }) => close?.())]);
+    await Promise.allSettled([this.agents.close(), ...this.registry.hooks("close").map((close) => close())]);
     for (const unsubscribe of this.#subscriptions) unsubscribe();
   }
 

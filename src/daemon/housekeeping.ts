@@ -29,7 +29,7 @@ export async function keepHouse(
       const before = Date.now() - retentionDays * DAY;
       await buryStranded(db, bus, signal);
       await prune(db, before, signal);
-      for (const parts of registry.features) if (parts.prune) await db.write(async (tx) => parts.prune?.(tx, before));
+      for (const pruneOwn of registry.hooks("prune")) await db.write((tx) => pruneOwn(tx, before));
     } catch (error) {
       if (!(error instanceof StoreUnavailableError)) log.error(`pruning failed: ${errorMessage(error)}`);
     }

@@ -44,7 +44,7 @@ async function digestsOf({ loaded: { config }, registry }: Edition): Promise<Rec
       "the agents' names": Object.keys(config.agents).sort().join(),
       "the channels' names": Object.keys(config.channels).sort().join(),
     },
-    ...(await Promise.all(registry.features.map(({ shared }) => shared?.() ?? {}))),
+    ...(await Promise.all(registry.hooks("shared").map((shared) => shared()))),
   ];
   const entries = values.flatMap((each) => Object.entries<string>(each));
   return Object.fromEntries(entries.map(([what, value]) => [what, fingerprint(value).slice(0, DIGEST_LENGTH)]));
