@@ -54,6 +54,7 @@ export const coreMigrations = [
     finished_at BIGINT
   );
   CREATE INDEX outbox_by_conversation ON outbox (conversation, id);
+  CREATE INDEX outbox_by_turn ON outbox (turn, conversation, id);
   CREATE UNIQUE INDEX outbox_queued ON outbox (conversation, seq) WHERE seq IS NOT NULL;
   CREATE INDEX outbox_dead ON outbox (id) WHERE state = 'dead';
 
@@ -101,7 +102,9 @@ export const coreMigrations = [
   );
   CREATE INDEX waits_by_conversation ON waits (conversation);
 
-  CREATE TABLE conversations (id TEXT PRIMARY KEY, transcript TEXT NOT NULL, preferences TEXT NOT NULL);
+  -- person is the CHANNEL:USER whose private conversation it is, and NULL for a group's.
+  CREATE TABLE conversations (id TEXT PRIMARY KEY, transcript TEXT NOT NULL, preferences TEXT NOT NULL, person TEXT);
+  CREATE INDEX conversations_by_person ON conversations (person);
 
   -- People name one by its number. Entries up to summarised are covered by a summary entry that follows them.
   CREATE TABLE transcripts (
@@ -125,11 +128,6 @@ export const coreMigrations = [
   CREATE TABLE state (scope TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (scope, key));
 
   CREATE TABLE files (id TEXT PRIMARY KEY, base64 TEXT NOT NULL);
-  `,
-  `
-  -- The CHANNEL:USER whose private conversation it is. NULL for a group's.
-  ALTER TABLE conversations ADD COLUMN person TEXT;
-  CREATE INDEX conversations_by_person ON conversations (person);
 
   -- The daemons that share a PostgreSQL, and what each has the sole right to. On SQLite both stay empty.
   CREATE TABLE nodes (id TEXT PRIMARY KEY, name TEXT NOT NULL, backend INTEGER NOT NULL, expires_at BIGINT NOT NULL);

@@ -47,13 +47,7 @@ export const traces: Omit<Queues, "deadLetters" | "retry" | "drop"> = {
   dispatched: (reader, stretch) => dispatchedWhere(reader, ...within(stretch)),
 
   repliesTo: (reader, { id, conversation }) =>
-    dispatchedWhere(
-      reader,
-      "conversation = ? AND id >= ? AND turn = ? ORDER BY id",
-      conversation,
-      id.slice(0, idAt(0).length),
-      id,
-    ),
+    dispatchedWhere(reader, "conversation = ? AND turn = ? ORDER BY id", conversation, id),
 
   async ahead(reader, { id, conversation, receivedAt }) {
     const where = "conversation = ? AND id < ? AND caller IS NOT NULL AND (finished_at IS NULL OR finished_at > ?)";

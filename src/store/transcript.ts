@@ -67,11 +67,16 @@ export function saidIn(reader: Reader, { id, transcript }: Pick<Turn, "id" | "tr
   return utterances(reader, `transcript = ? AND turn = ? AND ${recent}`, transcript, id, transcript);
 }
 
-/** Whether the turn that is ending read untrusted content. paw cannot see what an outside agent reads, so it may have. */
+/**
+ * Whether the turn that is ending, whose entries are the transcript's last, read untrusted content. paw cannot see what
+ * an outside agent reads, so it may have.
+ */
 export async function wasExposed(reader: Reader, conversation: string, turn: string): Promise<boolean> {
   const found = await reader.get(
-    `SELECT seq FROM entries JOIN conversations ON conversations.transcript = entries.transcript
-     WHERE conversations.id = ? AND turn = ? AND (entry LIKE '%"distrust":"%' OR entry = '{"type":"started"}') LIMIT 1`,
+    `SELECT seq FROM conversations JOIN entries ON entries.transcript = conversations.transcript
+     WHERE conversations.id = ? AND (entry LIKE '%"distrust":"%' OR entry = '{"type":"started"}') AND seq > COALESCE(
+       (SELECT seq FROM entries WHERE transcript = conversations.transcript AND turn <> ? ORDER BY seq DESC LIMIT 1), 0)
+     LIMIT 1`,
     conversation,
     turn,
   );
