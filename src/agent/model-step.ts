@@ -56,8 +56,8 @@ export class ModelStep {
     const { redactor } = this.bus;
     const system = await abortable(systemPrompt(turn, this.router.agentOf(turn), this.registry), signal);
     const briefings = await abortable(this.toolbox.briefings(turn), signal);
-    const tools = await this.toolbox.offered(turn, journal.entries, briefings);
-    const prefix = prefixOf(redactor.redact([system, ...briefings.values()].join("\n\n")), tools);
+    const offer = await this.toolbox.offered(turn, journal.entries, briefings);
+    const prefix = prefixOf(redactor.redact([system, ...briefings.values()].join("\n\n")), offer);
     const answer = await this.#answerWithinWindow(journal, prefix);
     if (answer.truncated && answer.calls.length === 0 && turn.errand?.verbatim) throw new DeniedError(ANSWER_TOO_LONG);
     if (answer.replayRefused) journal.add({ type: "replay_refused" });

@@ -2,9 +2,9 @@ import type { Image, Model, ModelMessage, StepRequest } from "../contracts/backe
 import type { AgentConfig } from "../contracts/config.ts";
 import type { Registry } from "../contracts/registry.ts";
 import type { Files } from "../contracts/store.ts";
-import type { ToolSpec } from "../contracts/tool.ts";
 import type { Turn } from "../contracts/turn.ts";
 import { type Line, textTokens } from "./history.ts";
+import type { Offer } from "./toolbox.ts";
 
 /** For a backend that does not say how much it takes. */
 const DEFAULT_CONTEXT_WINDOW = 32_000;
@@ -21,16 +21,12 @@ const IN_A_GROUP =
 export type Prompt = Pick<StepRequest, "system" | "messages" | "tools"> & { tokens: number };
 
 /** The part of a prompt that does not change from turn to turn. */
-export interface Prefix {
-  system: string;
-  tools: ToolSpec[];
-  tokens: number;
-}
+export type Prefix = Offer & { system: string };
 
-export const prefixOf = (system: string, tools: ToolSpec[] = []): Prefix => ({
+export const prefixOf = (system: string, offer: Offer = { tools: [], tokens: 0 }): Prefix => ({
   system,
-  tools,
-  tokens: textTokens(system + JSON.stringify(tools)),
+  tools: offer.tools,
+  tokens: textTokens(system) + offer.tokens,
 });
 
 export async function systemPrompt(turn: Turn, agent: AgentConfig, registry: Registry): Promise<string> {

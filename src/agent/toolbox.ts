@@ -14,6 +14,7 @@ import { errorMessage } from "../kit/errors.ts";
 import { matchesGlob } from "../kit/text.ts";
 import { SECOND, withDeadline } from "../kit/time.ts";
 import type { Entry } from "../store/transcript.ts";
+import { textTokens } from "./history.ts";
 import { search } from "./tool-search.ts";
 
 /** A search goes on without a source that takes longer. */
@@ -21,9 +22,16 @@ const SOURCE_PATIENCE_MS = 20 * SECOND;
 /** A conversation keeps the schemas of this many tools that it loaded, the latest ones. */
 const MAX_LOADED = 20;
 
+/** The tools that a model is shown, and the tokens that they take. */
+export interface Offer {
+  tools: ToolSpec[];
+  tokens: number;
+}
+
 /** Which tools a turn may use, and which of them the model is shown. A permitted tool runs whether shown or not. */
 export class Toolbox {
   readonly #specs = new WeakMap<Tool, ToolSpec>();
+  readonly #tokens = new WeakMap<ToolSpec, number>();
   readonly #finder: Tool = defineTool({
     name: "find_tools",
     description: "You have more tools than these. Load them by keyword or name; with no query, list them.",
@@ -53,7 +61,7 @@ export class Toolbox {
   }
 
   /** The core tools come first and never change, which keeps the start of the prompt cacheable. */
-  async offered(turn: Turn, entries: readonly Entry[], briefed?: ReadonlyMap<Tool, string>): Promise<ToolSpec[]> {
+  async offered(turn: Turn, entries: readonly Entry[], briefed?: ReadonlyMap<Tool, string>): Promise<Offer> {
     const permitted = this.#permitted(turn);
     const isCore = (tool: Tool): boolean => tool.core ?? briefed?.has(tool) ?? false;
     const onDemand = permitted.filter((tool) => !isCore(tool));
@@ -67,7 +75,8 @@ export class Toolbox {
       turn,
     );
     const loaded = onDemand.length + sources.length > 0 ? [this.#finder, ...onDemand.filter(isWanted), ...known] : [];
-    return [...permitted.filter(isCore), ...loaded].map((tool) => this.#specOf(tool));
+    const tools = [...permitted.filter(isCore), ...loaded].map((tool) => this.#specOf(tool));
+    return { tools, tokens: tools.reduce((sum, spec) => sum + this.#tokensOf(spec), 0) };
   }
 
   /** All that the turn may use and that is known from the start, and the way to the rest if there is more. */
@@ -156,6 +165,12 @@ export class Toolbox {
     const spec = this.#specs.get(tool) ?? specOf(tool);
     this.#specs.set(tool, spec);
     return spec;
+  }
+
+  #tokensOf(spec: ToolSpec): number {
+    const tokens = this.#tokens.get(spec) ?? textTokens(JSON.stringify(spec));
+    this.#tokens.set(spec, tokens);
+    return tokens;
   }
 }
 

@@ -85,7 +85,9 @@ export class Intake {
   }
 
   async welcomes(approach: Approach): Promise<boolean> {
-    const answers = await Promise.all(this.registry.hooks("welcomes").map((welcomes) => welcomes(approach, this.store)));
+    const answers = await Promise.all(
+      this.registry.hooks("welcomes").map((welcomes) => welcomes(approach, this.store)),
+    );
     return answers.includes(true) && !answers.includes(false);
   }
 

@@ -5,6 +5,7 @@ import { Readable } from "node:stream";
 import { getProxyForUrl } from "proxy-from-env";
 import type { WebSocket } from "ws";
 import { errorCode, errorMessage } from "./errors.ts";
+import { Recent } from "./recent.ts";
 import { HttpResponse } from "./response.ts";
 import { onAbort, SECOND, withDeadline } from "./time.ts";
 import type { Endpoint } from "./tunnel.ts";
@@ -36,6 +37,8 @@ const MAX_SOCKET_FRAME_BYTES = 16 * 1024 * 1024;
 
 export class Network {
   readonly #agents = new Map<string, Promise<http.Agent>>();
+  /** Spares each request a reading of the proxy variables. */
+  readonly #agentAt = new Recent<Promise<http.Agent>>(100);
   readonly #options: http.AgentOptions;
 
   constructor(resolving: { family?: 4 | 6; lookup?: LookupFunction } = {}) {
@@ -52,10 +55,10 @@ export class Network {
     const type = json === undefined ? {} : { "content-type": "application/json" };
     const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
     const headers = { "user-agent": "paw", ...type, ...length, ...options.headers };
-    const agent = await this.agent(address);
+    const agent = await this.agent(url.origin);
     return new Promise((resolve, reject) => {
       let connected = false;
-      const request = http.request(url, { method, headers, agent, defaultPort: url.protocol === "https:" ? 443 : 80 });
+      const request = http.request(requestOptions(url, method, headers, agent));
       request.once("socket", (socket) => {
         if (!socket.connecting) connected = true;
         else socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => (connected = true));
@@ -100,12 +103,15 @@ export class Network {
 
   /** The agent for an http, https, ws or wss address, for SDKs that take one. */
   agent(address: string): Promise<http.Agent> {
+    const known = this.#agentAt.get(address);
+    if (known) return known;
     const url = address.replace(/^ws/, "http");
     const secure = url.startsWith("https:");
     const proxy = getProxyForUrl(url);
     const key = `${secure} ${proxy}`;
     const agent = this.#agents.get(key) ?? this.#newAgent(secure, proxy);
     this.#agents.set(key, agent);
+    this.#agentAt.set(address, agent);
     return agent;
   }
 
@@ -120,6 +126,20 @@ export class Network {
       if (agent.status === "fulfilled") agent.value.destroy();
     }
   }
+}
+
+/** Node copies a request's options four times over, so it gets only those that it needs, and not a whole `URL`. */
+function requestOptions(
+  url: URL,
+  method: string,
+  headers: http.OutgoingHttpHeaders,
+  agent: http.Agent,
+): http.RequestOptions {
+  const { protocol, hostname, port, pathname, search, username, password } = url;
+  const defaultPort = protocol === "https:" ? 443 : 80;
+  const auth = username || password ? decodeURIComponent(`${username}:${password}`) : undefined;
+  const host = hostname.replace(/^\[|\]$/g, "");
+  return { protocol, host, port, defaultPort, auth, path: pathname + search, method, headers, agent };
 }
 
 export function asFetch(

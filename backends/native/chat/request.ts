@@ -32,7 +32,11 @@ function toMessage(message: ModelMessage, dialect: Dialect): object {
     const images = message.images.map((image) => ({ type: "image_url", image_url: { url: dataUrl(image) } }));
     return { role, content: images.length > 0 ? [...textParts, ...images] : text };
   }
-  const { reasoning_content = dialect.noReasoning, reasoning_details, extras } = Replay.parse(message.replay ?? {});
+  const {
+    reasoning_content = dialect.noReasoning,
+    reasoning_details,
+    extras,
+  } = message.replay ? Replay.parse(message.replay) : {};
   const tool_calls = unlessEmpty(
     message.calls.map(({ id, name, arguments: input }, at) => ({
       id,
