@@ -2,7 +2,8 @@
 const GROUND = "^src/(contracts|kit)/";
 const OURS = "^(src|adapters|backends|config)/";
 const IMPORT = "^src/cli/import/";
-const PAGE = "^src/features/.*\\.tsx$";
+/** A feature's browser code: its components, and all in its page/ folder. */
+const PAGE = "^(src/features/[^/]+/)(?:page/|.*\\.tsx$)";
 
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 const only = (name, from, ...allowed) => rule(name, from, { path: OURS, pathNot: allowed });
@@ -23,7 +24,7 @@ module.exports = {
     ),
     only(
       "pages-use-shared-components",
-      { path: "^(src/features/[^/]+/).*\\.tsx$" },
+      { path: PAGE },
       GROUND,
       "^$1",
       "^src/features/[^/]+/api\\.ts$",
