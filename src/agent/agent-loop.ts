@@ -71,12 +71,14 @@ export class AgentLoop implements Worker {
     const { turn_steps, turn_minutes } = this.config.limits;
     // A wait ends this run, so the time that people take to answer does not count.
     const deadline = Date.now() + turn_minutes * MINUTE;
-    while (!journal.lease.released) {
-      journal.signal.throwIfAborted();
+    const { turn, lease, signal } = journal;
+    while (!lease.released) {
+      signal.throwIfAborted();
       const step = nextStep(journal.ofThisTurn, turn_steps);
-      if (step.type === "model" || step.type === "tool") journal.asides ??= await this.#recall(journal);
+      if (step.type === "model" || step.type === "tool")
+        journal.asides ??= await abortable(this.#recall(journal), signal);
       if (step.type !== "finish" && Date.now() >= deadline) await this.#fail(journal, FAILURES["too long"]);
-      else if (step.type === "read") journal.add(userEntry(journal.turn, await this.#read(journal)));
+      else if (step.type === "read") journal.add(userEntry(turn, await abortable(this.#read(journal), signal)));
       else if (step.type === "model") await this.model.run(journal);
       else if (step.type === "tool") await this.tools.run(journal, step, deadline);
       else if (step.type === "park") await this.tools.park(journal, step);
@@ -87,7 +89,10 @@ export class AgentLoop implements Worker {
 
   async #read({ turn, signal }: Journal): Promise<Input> {
     let input: Input = { text: turn.message.text, images: [] };
-    for (const read of this.registry.hooks("read")) input = await abortable(read(input, turn, signal), signal);
+    for (const read of this.registry.hooks("read")) {
+      input = await read(input, turn, signal);
+      signal.throwIfAborted();
+    }
     return { ...input, text: this.bus.redactor.redact(input.text) };
   }
 
@@ -96,7 +101,8 @@ export class AgentLoop implements Worker {
     if (asked?.type !== "user" || turn.errand?.call || turn.errand?.system !== undefined) return asides;
     for (const recall of this.registry.hooks("recall")) {
       try {
-        const aside = await abortable(recall(asked.text, turn, signal), signal);
+        const aside = await recall(asked.text, turn, signal);
+        signal.throwIfAborted();
         if (aside) asides.push({ ...aside, text: this.bus.redactor.redact(aside.text) });
       } catch (error) {
         signal.throwIfAborted();

@@ -54,10 +54,7 @@ export class ModelStep {
     const { turn, signal } = journal;
     if (turn.errand?.call) return journal.add(withoutModel(turn.errand.call, journal));
     const { redactor } = this.bus;
-    const system = await abortable(systemPrompt(turn, this.router.agentOf(turn), this.registry), signal);
-    const briefings = await abortable(this.toolbox.briefings(turn), signal);
-    const offer = await this.toolbox.offered(turn, journal.entries, briefings);
-    const prefix = prefixOf(redactor.redact([system, ...briefings.values()].join("\n\n")), offer);
+    const prefix = await abortable(this.#prefix(journal), signal);
     const answer = await this.#answerWithinWindow(journal, prefix);
     if (answer.truncated && answer.calls.length === 0 && turn.errand?.verbatim) throw new DeniedError(ANSWER_TOO_LONG);
     if (answer.replayRefused) journal.add({ type: "replay_refused" });
@@ -66,6 +63,13 @@ export class ModelStep {
     const text = redactor.redact(answer.text) + (answer.truncated && calls.length === 0 ? CUT_SHORT : "");
     const distrust = journal.asides?.find((aside) => aside.distrust)?.distrust;
     journal.add({ type: "assistant", text, calls, model, replay, distrust });
+  }
+
+  async #prefix({ turn, entries }: Journal): Promise<Prefix> {
+    const system = await systemPrompt(turn, this.router.agentOf(turn), this.registry);
+    const briefings = await this.toolbox.briefings(turn);
+    const offer = await this.toolbox.offered(turn, entries, briefings);
+    return prefixOf(this.bus.redactor.redact([system, ...briefings.values()].join("\n\n")), offer);
   }
 
   async #answerWithinWindow(journal: Journal, prefix: Prefix): Promise<Answer> {

@@ -109,8 +109,10 @@ export class SqliteEngine implements Engine {
   }
 
   #prepare(sql: string): BetterSqlite.Statement<Param[]> {
+    const known = this.#prepared.get(sql);
+    if (known) return known;
     // SQLite compiles a statement anew on every run when its LIMIT is a bare parameter.
-    const statement = this.#prepared.get(sql) ?? this.#db.prepare<Param[]>(sql.replaceAll("LIMIT ?", "LIMIT +?"));
+    const statement = this.#db.prepare<Param[]>(sql.replaceAll("LIMIT ?", "LIMIT +?"));
     this.#prepared.set(sql, statement);
     return statement;
   }
