@@ -27,3 +27,12 @@ it("keeps to a family that is forced, and knows that the request never left", as
   expect(await get(4)).toBe("here");
   await expect(get(6)).rejects.toMatchObject({ connected: false });
 });
+
+it("sends an address's credentials and query, and takes an IPv6 host out of its brackets", async () => {
+  const { port } = await serve(({ url, headers }, response) => response.end(`${url} ${headers.authorization}`));
+  const network = new Network({ lookup: () => expect.unreachable("an address needs no lookup") });
+  onTestFinished(() => network.close());
+  const response = await network.request(`http://me:p%40ss@127.0.0.1:${port}/a?b=c#d`);
+  expect(await response.text()).toBe(`/a?b=c Basic ${btoa("me:p@ss")}`);
+  await expect(network.request(`http://[::1]:${port}/`)).rejects.toThrow(/cannot reach \[::1\]:\d+ \(E/);
+});

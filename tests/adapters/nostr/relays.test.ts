@@ -1,8 +1,9 @@
 // Faults between relays and the built daemon.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { certificateIn } from "../../support/certificate.ts";
+import { needProgram } from "../../support/programs.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { scratch, until } from "../../support/util.ts";
 import { withChannel } from "../rig.ts";
@@ -67,31 +68,35 @@ it("offers the same event again after a refusal, a lost OK and a kill", async ()
   expect(ann.reads(relay.events)).toEqual(["A1."]);
 });
 
-it("delivers to the public relay that the reader has named, through the proxy, and to no private one", async () => {
-  const { certificate, key } = certificateIn(scratch());
-  const secure = createServer({ cert: readFileSync(certificate), key: readFileSync(key) });
-  const [own, inbox, hidden] = [await Relay.start(), await Relay.start(secure), await Relay.start()];
-  inbox.auth = "demand";
-  const named = [
-    hidden.url,
-    `wss://127.0.0.1:${hidden.port}`,
-    `wss://localhost:${hidden.port}`,
-    `wss://server.test:${inbox.port}`,
-  ];
-  own.add(
-    ann.sign(
-      10_050,
-      "",
-      named.map((url) => ["relay", url]),
-    ),
-  );
-  const proxy = await startProxy();
-  const { model, connect } = await create([own]);
-  await connect({ ...proxy.env, NO_PROXY: new URL(model.url).host, NODE_EXTRA_CA_CERTS: certificate });
-  own.add(ann.message(bot, "Q1"));
-  await hears(inbox, "A1.");
-  expect(own.offered).toEqual([]);
-  expect(proxy.tunnels).toEqual([`127.0.0.1:${own.port}`, `server.test:${inbox.port}`]);
+describe("over TLS", () => {
+  needProgram("openssl");
+
+  it("delivers to the public relay that the reader has named, through the proxy, and to no private one", async () => {
+    const { certificate, key } = certificateIn(scratch());
+    const secure = createServer({ cert: readFileSync(certificate), key: readFileSync(key) });
+    const [own, inbox, hidden] = [await Relay.start(), await Relay.start(secure), await Relay.start()];
+    inbox.auth = "demand";
+    const named = [
+      hidden.url,
+      `wss://127.0.0.1:${hidden.port}`,
+      `wss://localhost:${hidden.port}`,
+      `wss://server.test:${inbox.port}`,
+    ];
+    own.add(
+      ann.sign(
+        10_050,
+        "",
+        named.map((url) => ["relay", url]),
+      ),
+    );
+    const proxy = await startProxy();
+    const { model, connect } = await create([own]);
+    await connect({ ...proxy.env, NO_PROXY: new URL(model.url).host, NODE_EXTRA_CA_CERTS: certificate });
+    own.add(ann.message(bot, "Q1"));
+    await hears(inbox, "A1.");
+    expect(own.offered).toEqual([]);
+    expect(proxy.tunnels).toEqual([`127.0.0.1:${own.port}`, `server.test:${inbox.port}`]);
+  });
 });
 
 it("knows the people whom the config names by their npub", async () => {

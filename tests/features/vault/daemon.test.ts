@@ -2,10 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { ANN, OWNER, startChat } from "../../support/chat.ts";
 import { MODEL_KEY, Model } from "../../support/model.ts";
 import { BIN, Paw } from "../../support/paw.ts";
+import { needProgram } from "../../support/programs.ts";
 import { everythingStored, sql } from "../../support/store.ts";
 import { filesHolding, json, scratch, serve, until } from "../../support/util.ts";
 
@@ -99,16 +100,20 @@ it("keeps its secrets out of what a command stores or shows, and has `paw send` 
   expect(sql(paw, "SELECT 1 FROM outbox")).toEqual([]);
 });
 
-it("asks on a terminal, and does not echo", async () => {
-  const paw = await Paw.create();
-  const command = `'${process.execPath}' '${BIN}' secret set TYPED`;
-  const terminal = spawn("script", ["-qec", command, "/dev/null"], { env: paw.env });
-  onTestFinished(() => terminal.kill());
-  let shown = "";
-  terminal.stdout.on("data", (text) => (shown += text));
-  await until("the prompt", () => shown.includes("Value of TYPED"));
-  terminal.stdin.write(`${VALUE}\r`);
-  expect(await once(terminal, "close")).toEqual([0, null]);
-  expect(shown).toContain("Stored TYPED");
-  expect(shown).not.toContain("canary");
+describe("on a terminal", () => {
+  needProgram("script");
+
+  it("asks, and does not echo", async () => {
+    const paw = await Paw.create();
+    const command = `'${process.execPath}' '${BIN}' secret set TYPED`;
+    const terminal = spawn("script", ["-qec", command, "/dev/null"], { env: paw.env });
+    onTestFinished(() => terminal.kill());
+    let shown = "";
+    terminal.stdout.on("data", (text) => (shown += text));
+    await until("the prompt", () => shown.includes("Value of TYPED"));
+    terminal.stdin.write(`${VALUE}\r`);
+    expect(await once(terminal, "close")).toEqual([0, null]);
+    expect(shown).toContain("Stored TYPED");
+    expect(shown).not.toContain("canary");
+  });
 });
