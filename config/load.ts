@@ -1,4 +1,3 @@
-import { unescape as percentDecode } from "node:querystring";
 import { type Catalog, toolNamesOf } from "../src/contracts/catalog.ts";
 import type { Config, Environment } from "../src/contracts/config.ts";
 import { CommandError, EXIT } from "../src/contracts/errors.ts";
@@ -7,6 +6,7 @@ import { isRecord } from "../src/kit/parse.ts";
 import { Redactor } from "../src/kit/redactor.ts";
 import { Secret } from "../src/kit/secret.ts";
 import type { Path } from "../src/kit/toml.ts";
+import { secretsInAddress } from "./addresses.ts";
 import { Checker } from "./checker.ts";
 import { configFileOf, fromConfig, homeOf } from "./locate.ts";
 import { featureKeys, type Reading, readAgents, readChannels, readProviders } from "./plugins.ts";
@@ -153,16 +153,11 @@ const isCredential = (path: Path): boolean =>
 
 function secretsIn(value: unknown): string[] {
   if (value instanceof Secret) return [value.reveal(), ...secretsIn(value.reveal())];
-  if (typeof value === "string") return passwordIn(value);
+  if (typeof value === "string") return secretsInAddress(value);
   // Descriptors, so that no getter runs.
   if (typeof value !== "object" || value === null) return [];
   return Object.values(Object.getOwnPropertyDescriptors(value)).flatMap((property) => secretsIn(property.value));
 }
 
-function passwordIn(address: string): string[] {
-  const password = address.match(/^\w+:\/\/[^/:@]*:([^/]+)@/)?.[1];
-  return password ? [password, percentDecode(password)] : [];
-}
-
 const proxyPasswords = (env: NodeJS.ProcessEnv): string[] =>
-  Object.entries(env).flatMap(([name, value]) => (/_proxy$/i.test(name) ? passwordIn(value ?? "") : []));
+  Object.entries(env).flatMap(([name, value]) => (/_proxy$/i.test(name) ? secretsInAddress(value ?? "") : []));

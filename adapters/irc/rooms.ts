@@ -2,6 +2,7 @@ import type { Message } from "irc-framework";
 import { backoff, MINUTE, SECOND } from "../../src/kit/time.ts";
 import type { Link } from "./link.ts";
 import { reasonIn } from "./login.ts";
+import type { Settings } from "./settings.ts";
 
 interface Room {
   name: string;
@@ -21,11 +22,11 @@ export class Rooms {
 
   constructor(
     private readonly link: Link,
-    join: string[],
+    join: Settings["join"],
     private readonly onChange: () => void,
   ) {
     this.#rooms = join.map((entry) => {
-      const [name = entry, key] = entry.split(" ");
+      const [name, key] = typeof entry === "string" ? [entry] : [entry.name, entry.key.reveal()];
       return { name, key, problem: "no answer to JOIN yet", failures: 0 };
     });
   }

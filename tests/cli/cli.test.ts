@@ -84,3 +84,14 @@ it("never takes a config from the working directory", async () => {
   paw.env.PAW_CONFIG = undefined;
   expect(JSON.parse((await paw.cli("config", "check", "--json")).stdout).owners).toEqual([]);
 });
+
+it("masks keys in addresses and in IRC's join, even those too short to be redacted", async () => {
+  const paw = await Paw.create({
+    mcp: { a: { url: "http://127.0.0.1:1/mcp?v=2&key=hush1" } },
+    providers: { a: { type: "openai-compatible", base_url: "http://hush2@127.0.0.1:1" } },
+    channels: { irc: { host: "127.0.0.1", nick: "paw", join: ["#open", "#shut hush3"] } },
+  });
+  const { stdout } = await paw.cli("config", "check");
+  expect(stdout).not.toContain("hush");
+  for (const shown of ["/mcp?v=2&key=[redacted]", "#open", "#shut"]) expect(stdout).toContain(shown);
+});
