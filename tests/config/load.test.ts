@@ -132,3 +132,28 @@ it("starts Telegram from its variable alone, but never spends a key that it mere
   expect(config.channels.telegram.access).toBe("pairing");
   expect(config.agents.default.backend).toBe("echo");
 });
+
+it.each([
+  ["https://a.test/mcp?api_key=canary-value", true],
+  ["https://a.test/mcp?v=1&token=canary%2Dvalue#top", true],
+  ["https://a.test/mcp?k=canary0123456789abcdef", true],
+  ["https://canary-value@a.test/mcp", true],
+  ["--url=https://canary-value:@a.test/mcp", true],
+  ["postgres://paw@db/paw?password=canary-value", true],
+  ["postgres://canary-value@db/paw", false],
+  ["https://a.test/mcp?profile=canary-value", false],
+  ["See https://a.test/?keywords=canary-value", false],
+])("takes a key out of the address %s: %s", (address, isSecret) => {
+  const { redactor } = load(stringify({ mcp: { a: { command: ["a", address] } } }));
+  expect(!redactor.redact("canary-value canary0123456789abcdef").match(/canary.* canary/)).toBe(isSecret);
+});
+
+it("redacts an IRC channel's key, and not its name", () => {
+  const irc = { host: "irc.test", nick: "paw", join: ["#a-room-with-a-long-name canary-key"] };
+  const { redactor } = load(stringify({ channels: { irc } }));
+  expect(redactor.redact(irc.join[0])).toBe("#a-room-with-a-long-name [redacted]");
+});
+
+it("refuses a channel whose webhook would be at the schedules' address", () => {
+  expect(refusal('[channels.schedules]\ntype = "webchat"')).toMatch(/FILE:1: channels.schedules .*Pick another name/);
+});

@@ -15,6 +15,10 @@ import { FEATURE } from "./types.ts";
 export const schedules = defineFeature({
   name: FEATURE,
   settings,
+  check({ channels }, { report }) {
+    if (!Object.hasOwn(channels, FEATURE)) return;
+    report(["channels", FEATURE], `would share /hooks/${FEATURE} with the webhooks of schedules. Pick another name.`);
+  },
   migrations,
   cli,
   toolNames,
