@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { loadConfig } from "../../config/load.ts";
+import { fileToEdit } from "../../config/locate.ts";
 import type { Catalog } from "../contracts/catalog.ts";
 import { CommandError, EXIT } from "../contracts/errors.ts";
 import type { Printed } from "../contracts/feature.ts";
@@ -12,17 +13,13 @@ import { PostgresEngine } from "../store/postgres.ts";
 import { transfer } from "../store/transfer.ts";
 import { withWorkbench } from "./workbench.ts";
 
-/** `paw store move`: into the database at `given`, or else at `store.url`. */
-export async function move(
-  catalog: Catalog,
-  configFlag: string | undefined,
-  given: string | undefined,
-): Promise<Printed> {
+/** `paw store move`. The address comes only from the config, since anyone on the machine can read a command line. */
+export async function move(catalog: Catalog, configFlag: string | undefined): Promise<Printed> {
   const loaded = loadConfig(catalog, { file: configFlag, env: process.env, storeOnly: true });
-  const configured = loaded.config.store.url?.reveal();
-  const [url, file] = [given ?? configured, sqliteFile(loaded.home)];
-  if (url === undefined || !/^postgres(ql)?:\/\//.test(url)) {
-    throw new CommandError("Give the database's address, as postgres://user@host/name, or set store.url.", EXIT.usage);
+  const [url, file] = [loaded.config.store.url?.reveal(), sqliteFile(loaded.home)];
+  if (url === undefined) {
+    const fix = `Set url = "postgres://user@host/name" under [store] in ${fileToEdit(loaded.file, loaded.home)}.`;
+    throw new CommandError(`The config names no database to move to. ${fix}`, EXIT.config);
   }
   if (!existsSync(file)) throw new CommandError(`There is nothing to move: ${file} does not exist. Check PAW_HOME.`);
 
@@ -39,7 +36,7 @@ export async function move(
       columns(tables.filter((table) => table.rows > 0).map((table) => [table.name, String(table.rows)])),
       `\nMoved ${plural(rows, "row")} into PostgreSQL, and verified the counts of all ${tables.length} tables.`,
       ...notes,
-      url === configured ? "Start paw to use it." : `To use it, set store.url in ${loaded.file} and start paw.`,
+      "Start paw to use it.",
       `${file} is as it was. Delete it once you are sure.`,
     ];
     return { text: lines.join("\n").trim(), data: { rows, tables, notes } };

@@ -100,9 +100,9 @@ export const coreCommands: CoreCommand[] = [
       (await import("../backup/restore.ts")).restore(catalog, file, named, flags),
   },
   {
-    usage: "store move [url]",
-    description: "Copy the SQLite database into an empty PostgreSQL one (default: store.url)",
-    run: async ({ catalog, file, args: [url] }) => (await import("../backup/move.ts")).move(catalog, file, url),
+    usage: "store move",
+    description: "Copy the SQLite database into the empty PostgreSQL one at store.url",
+    run: async ({ catalog, file }) => (await import("../backup/move.ts")).move(catalog, file),
   },
   {
     usage: "import openclaw <folder>",

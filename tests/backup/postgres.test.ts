@@ -54,14 +54,15 @@ describe.skipIf(noPostgres)("PostgreSQL", () => {
     await ask(ANN, "/remember My bicycle lock is purple");
     await setSecret(paw, "GREETING");
     await run(paw, "schedule", "add", "Water the plants", "--every", "12h");
-    expect(await refused(paw, "store", "move", url)).toMatch(/already running/);
+    paw.configure({ store: { url } });
+    expect(await refused(paw, "store", "move")).toMatch(/already running/);
     await paw.stop();
 
     const checksum = () => sha256(readFileSync(join(paw.home, "paw.db")));
     const before = checksum();
-    expect(await run(paw, "store", "move", url)).toMatch(/secrets +1\n.*verified the counts.*set store.url/s);
+    expect(await run(paw, "store", "move")).toMatch(/secrets +1\n.*verified the counts.*Start paw/s);
     expect(checksum()).toBe(before);
-    expect(await refused(paw, "store", "move", url)).toContain("not empty");
+    expect(await refused(paw, "store", "move")).toContain("not empty");
 
     rmSync(join(paw.home, "paw.db"));
     Object.assign(extra, { store: { url }, server: { token: `\${GREETING}` } });
@@ -86,8 +87,10 @@ describe.skipIf(noPostgres)("PostgreSQL", () => {
     ];
     await run(paw, "memory", "add", "api:ann", "Likes tea");
     await postgres.query(foreign, "CREATE TABLE orders (id INTEGER)");
-    expect(await refused(paw, "store", "move", foreign)).toMatch(/not empty.*orders/);
-    expect(await refused(paw, "store", "move", `${url}-none`)).toMatch(/Nothing was moved: cannot use PostgreSQL/);
+    paw.configure({ store: { url: foreign } });
+    expect(await refused(paw, "store", "move")).toMatch(/not empty.*orders/);
+    paw.configure({ store: { url: `${url}-none` } });
+    expect(await refused(paw, "store", "move")).toMatch(/Nothing was moved: cannot use PostgreSQL/);
 
     paw.configure({ store: { url } });
     expect(await run(paw, "memory", "list")).not.toContain("Likes tea");
