@@ -16,8 +16,11 @@ const COLUMNS = ["id", "at", "kind", "action", "subject", "actor", "agent", "con
 const cell = (text: string): string =>
   `"${text.replace(/(?<=^|[;\t\r\n])(?=[ "]{0,100}[=+\-@＝＋－＠])|^(?=\s)/g, "'").replaceAll('"', '""')}"`;
 
-const lineOf = (entry: Recorded, format: Format): string =>
-  format === "csv" ? `${COLUMNS.map((name) => cell(entry[name])).join(",")}\r\n` : `${JSON.stringify(entry)}\n`;
+function lineOf(entry: Recorded, format: Format): string {
+  if (format === "jsonl") return `${JSON.stringify(entry)}\n`;
+  const cells = { ...entry, at: new Date(entry.at).toISOString() };
+  return `${COLUMNS.map((name) => cell(cells[name])).join(",")}\r\n`;
+}
 
 /** Everything that matches, newest first and a page at a time. */
 export async function* exported(

@@ -127,14 +127,15 @@ function Filters({ filter, onChange }: { filter: Filter; onChange(filter: Filter
 
 function Line({ entry }: { entry: Recorded }): VNode {
   const { at, kind, action, subject, actor, agent, conversation, turn, detail } = entry;
-  const fields = Object.entries({ detail, kind, subject, actor, agent, conversation, turn, time: at }).filter(
+  const time = new Date(at).toISOString();
+  const fields = Object.entries({ detail, kind, subject, actor, agent, conversation, turn, time }).filter(
     ([_, value]) => value,
   );
   return (
     <li>
       <details>
         <summary>
-          <time class="detail" dateTime={at}>
+          <time class="detail" dateTime={time}>
             {when(at, { seconds: true })}
           </time>
           <Badge tone={TONES[action] ?? "quiet"}>{action}</Badge>

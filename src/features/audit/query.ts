@@ -52,11 +52,11 @@ export async function readPage(reader: Reader, filter: Filter): Promise<AuditPag
     [`LOWER(${SEARCHED}) LIKE LOWER(?) ESCAPE '!'`, search && `%${search.replace(/[!%_]/g, "!$&")}%`],
   ];
   const used = conditions.flatMap(([sql, param]) => (param === undefined ? [] : [{ sql, param }]));
-  const rows = await reader.all<Omit<Recorded, "at"> & { at: number }>(
+  const rows = await reader.all<Recorded>(
     `SELECT * FROM audit WHERE ${used.map(({ sql }) => sql).join(" AND ")} ORDER BY id DESC LIMIT ?`,
     ...used.map(({ param }) => param),
     limit + 1,
   );
-  const entries = rows.slice(0, limit).map((row) => ({ ...row, at: new Date(row.at).toISOString() }));
+  const entries = rows.slice(0, limit);
   return { entries, next: (rows.length > limit && entries.at(-1)?.id) || null };
 }

@@ -49,7 +49,9 @@ export async function print(context: CliContext): Promise<Printed> {
   if (typeof flags.export === "string") return save(flags.export, read, filter);
   const page = await read(filter);
   const rows = page.entries.map(({ at, kind, action, subject, actor, detail }) =>
-    [at.replace(/\.\d+/, ""), kind, action, subject, actor, detail].map((text) => oneLine(text, 80)),
+    [`${new Date(at).toISOString().slice(0, 19)}Z`, kind, action, subject, actor, detail].map((text) =>
+      oneLine(text, 80),
+    ),
   );
   const table = columns([["TIME", "KIND", "ACTION", "SUBJECT", "ACTOR", "DETAIL"], ...rows]);
   const more = page.next ? `\n\nFor older entries, add --before ${page.next}` : "";

@@ -36,8 +36,7 @@ export interface Entry {
 /** An entry as it is served. What it left out is empty. */
 export interface Recorded extends Required<Entry> {
   id: string;
-  /** ISO 8601, in UTC. */
-  at: string;
+  at: number;
 }
 
 /** The body of `GET /api/v1/audit`, newest first. `next` is the `before` of the following page. */

@@ -78,7 +78,7 @@ it("records access changes from both sides, and serves the command line with no 
   expect(stdout).toMatch(/promoted +telegram:1001 +cli +from stranger to owner\n.*denied +telegram:1002 +api:owner/);
   const file = join(paw.folder, "out.jsonl");
   await paw.cli("audit", "--actor", "cli", "--export", file);
-  expect(JSON.parse(readFileSync(file, "utf8")).action).toBe("promoted");
+  expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({ action: "promoted", at: expect.any(Number) });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect((await paw.cli("audit", "--export", file)).stderr).toContain("exists already");
   const wrong = await paw.cli("audit", "--since", "soon");
@@ -91,7 +91,7 @@ it("keeps a value out of what the command line shows once it has become a secret
   const calls = [["read_file", { path: value }]];
   model.respond = ({ results }) => (results.length > 0 ? { text: "Done." } : { calls });
   await ask(OWNER, "Q1");
-  paw.configure({ providers: { other: { type: "openai-compatible", base_url: paw.url, api_key: value } } });
+  await paw.http("/api/v1/secrets", { name: "LATER", value });
   const { stdout } = await paw.cli("audit", "--kind", "tool", "--export", join(paw.folder, "out.csv"));
   expect(stdout).toContain("Wrote");
   expect(readFileSync(join(paw.folder, "out.csv"), "utf8")).not.toContain(value);

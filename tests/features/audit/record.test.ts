@@ -84,7 +84,9 @@ it.each([
   ["a;+1\n=2", `"a;'+1\n'=2"`],
   ['say "a-b", ok', `"say ""a-b"", ok"`],
 ])("writes %j so that a spreadsheet shows it as text", async (detail, cell) => {
-  const entry = { ...ENTRY, id: "1", at: "t", agent: "", conversation: "", turn: "", detail };
+  const entry = { ...ENTRY, id: "1", at: 0, agent: "", conversation: "", turn: "", detail };
   const csv = await text(exported(async () => ({ entries: [entry], next: null }), {}, "csv"));
-  expect(csv.split("\r\n")[1]).toBe(`"1","t","tool","started","exec","telegram:1","","","",${cell}`);
+  expect(csv.split("\r\n")[1]).toBe(
+    `"1","1970-01-01T00:00:00.000Z","tool","started","exec","telegram:1","","","",${cell}`,
+  );
 });
