@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { MAX_BOT_TURNS } from "../../src/features/flood/index.ts";
+import { flood, MAX_BOT_TURNS } from "../../src/features/flood/index.ts";
+import { onBothEngines, open } from "../store/rig.ts";
 import { ANN, BOB, OWNER, startChat } from "../support/chat.ts";
 import { range } from "../support/util.ts";
 
@@ -21,4 +22,19 @@ it("stops answering bots after a few turns in a row, across a restart, until a p
   expect(await askInGroup(77, "Q10", bot)).toBe("");
   expect(await askInGroup(ANN, "Q11")).toBe("A11.");
   expect(await askInGroup(77, "Q12", bot)).toBe("A12.");
+});
+
+onBothEngines((place) => {
+  it("forgets a chat's count of bot turns once it is old, and no sooner", async () => {
+    const db = await open(await place(), [flood]);
+    const { admit, prune } = await flood.setup({ config: { limits: { messages_per_minute: 60 } } });
+    const message = { from: { channel: "telegram", chat: "-1" }, sender: { isBot: true } };
+    const speak = () => db.write((tx) => admit({ message, user: "telegram:77", role: "guest" }, tx));
+    const began = Date.now();
+    for (const _ of range(MAX_BOT_TURNS)) await speak();
+    await db.write((tx) => prune(tx, began));
+    expect(await speak()).toHaveProperty("ignore");
+    await db.write((tx) => prune(tx, Date.now() + 1));
+    expect(await speak()).toBeUndefined();
+  });
 });
