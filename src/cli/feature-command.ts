@@ -9,7 +9,7 @@ import { createLogs } from "../daemon/log.ts";
 import { Lanes } from "../store/lanes.ts";
 import { openDatabase } from "../store/open.ts";
 import { callDaemon, reloadDaemon } from "./call-daemon.ts";
-import { configTarget, loadFullConfig } from "./full-config.ts";
+import { concealStored, configTarget, loadFullConfig } from "./full-config.ts";
 
 /** A feature's command works on the store itself, so it needs no daemon and does not mind one. */
 export async function runFeatureCommand(
@@ -18,14 +18,14 @@ export async function runFeatureCommand(
   { file, args, flags }: Pick<CliContext, "args" | "flags"> & { file?: string },
 ): Promise<Printed> {
   const options = { file, env: process.env, offline: true, storeOnly: command.storeOnly };
-  const { config, file: configFile, home, environment, redactor } = await loadFullConfig(catalog, options);
+  const loaded = await loadFullConfig(catalog, options);
+  const { config, file: configFile, home, environment, redactor } = loaded;
   createHome(home);
   const store = await openDatabase({ home, url: config.store.url?.reveal(), features: catalog.features });
   const log = createLogs(redactor, undefined)("paw");
   const bus = new MessageBus(new Lanes(store, log), redactor, log);
   try {
-    const place = { home, environment, store, conceal: (secret: string) => redactor.add(secret) };
-    const troubles = await Promise.all(catalog.features.map(({ concealSecrets }) => concealSecrets?.(place)));
+    const unknownSecrets = await concealStored(catalog, loaded, store);
     return await command.run({
       args,
       flags,
@@ -35,7 +35,7 @@ export async function runFeatureCommand(
       home,
       environment,
       store,
-      nudge: async (path) => void (await callDaemon(home, path).catch(() => {})),
+      nudge: async (path) => void (await callDaemon(home, path, {}).catch(() => {})),
       callDaemon: (...request) => callDaemon(home, ...request),
       async editConfig(edits) {
         await editConfig(configTarget(catalog, { ...options, storeOnly: false, store }), edits);
@@ -44,7 +44,7 @@ export async function runFeatureCommand(
       send: (tx, message) => bus.publishOutbound(tx, message),
       queues: queuesOf(bus, config),
       redact: (text) => redactor.redact(text),
-      unknownSecrets: troubles.find(Boolean),
+      unknownSecrets,
       erasePerson: (tx, user) => new Eraser(bus, catalog.features).person(tx, user),
     });
   } finally {

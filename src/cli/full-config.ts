@@ -52,6 +52,16 @@ export async function loadFullConfig(catalog: Catalog, options: FullOptions): Pr
   return loadConfig(catalog, { ...options, stored });
 }
 
+/** Has the config's redactor know the stored secrets too. Resolves to why some cannot be read. */
+export async function concealStored(
+  { features }: Catalog,
+  { home, environment, redactor }: LoadedConfig,
+  store: Database,
+): Promise<string | undefined> {
+  const place = { home, environment, store, conceal: (secret: string) => redactor.add(secret) };
+  return (await Promise.all(features.map(({ concealSecrets }) => concealSecrets?.(place)))).find(Boolean);
+}
+
 function attempt(catalog: Catalog, options: LoadOptions): LoadedConfig | ConfigError {
   try {
     return loadConfig(catalog, options);

@@ -199,6 +199,7 @@ export interface CliCommand<S extends Settings = Settings> {
   flags?: Record<string, string>;
   /** It reads only `[store]` from the config, and so works while the rest is incomplete. */
   storeOnly?: true;
+  /** A `RefusedError` or `HttpError` ends it as a `CommandError` does, and with status 400 as wrong usage. */
   run(context: CliContext<S>): Promise<Printed>;
 }
 
@@ -210,7 +211,7 @@ export interface CliContext<S extends Settings = Settings> extends Storage {
   configFile: string;
   /** Open whether or not a daemon is running. */
   store: Store;
-  /** Has a running daemon serve a GET of this path first. Without one it does nothing. */
+  /** Has a running daemon serve a POST to this path first. Without one it does nothing. */
   nudge(path: string): Promise<void>;
   /** An owner's route: a GET, or with a body a POST. Throws `CommandError` if it refuses, or no daemon is running. */
   callDaemon(path: string, body?: object): Promise<unknown>;
@@ -224,6 +225,9 @@ export interface CliContext<S extends Settings = Settings> extends Storage {
   /** Why `redact` and `send` do not know every stored secret, as when only the daemon has the key to them. */
   unknownSecrets: string | undefined;
 }
+
+/** The value of a flag that takes one, if it was given. */
+export const textFlag = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** What a command prints: `data` with `--json`, else `text`. */
 export interface Printed {

@@ -2,14 +2,14 @@
 import { toolNamesOf } from "../../contracts/catalog.ts";
 import type { Config } from "../../contracts/config.ts";
 import { CommandError, EXIT } from "../../contracts/errors.ts";
-import type { Printed } from "../../contracts/feature.ts";
+import { type Printed, textFlag } from "../../contracts/feature.ts";
 import { API_OWNER, ownerChats } from "../../features/access/api.ts";
 import type { SchedulesConfig } from "../../features/schedules/api.ts";
 import type { Place } from "../../features/skills/install-api.ts";
 import { Progress } from "../../kit/progress.ts";
 import { oneLine } from "../../kit/text.ts";
 import { reloadDaemon } from "../call-daemon.ts";
-import { loadFullConfig } from "../full-config.ts";
+import { concealStored, loadFullConfig } from "../full-config.ts";
 import type { Invocation } from "../invocation.ts";
 import { ConfigDraft } from "./config-draft.ts";
 import { type Destination, withStore } from "./destination.ts";
@@ -44,13 +44,10 @@ export async function importOpenClaw(invocation: Invocation): Promise<Printed> {
 function bringIn(plan: Plan, { catalog, file, flags }: Invocation, progress: Progress): Promise<Printed> {
   const dryRun = flags.dryRun === true;
   return withStore(catalog, { file, dryRun }, async (store) => {
-    const { config, home, environment, redactor } = await loadFullConfig(catalog, {
-      file,
-      env: process.env,
-      offline: true,
-      store,
-    });
-    const named = namedOwner(flags.owner, config, plan);
+    const loaded = await loadFullConfig(catalog, { file, env: process.env, offline: true, store });
+    const { config, home, environment, redactor } = loaded;
+    const named = namedOwner(textFlag(flags.owner), config, plan);
+    await concealStored(catalog, loaded, store);
     for (const secret of plan.secrets) redactor.add(secret);
     const redact = (text: string): string => redactor.redact(text);
     const items: Item[] = [];
@@ -99,8 +96,8 @@ function bringIn(plan: Plan, { catalog, file, flags }: Invocation, progress: Pro
   });
 }
 
-function namedOwner(flag: unknown, config: Config, { settings }: Plan): string | undefined {
-  if (typeof flag !== "string") return undefined;
+function namedOwner(flag: string | undefined, config: Config, { settings }: Plan): string | undefined {
+  if (flag === undefined) return undefined;
   const planned = settings.filter(({ kind }) => kind === "channel").map(({ name }) => name);
   const channels = [...new Set([...planned, ...Object.keys(config.channels)])];
   if (channels.includes(flag.match(/^([\w-]+):\S{1,300}$/)?.[1] ?? "")) return flag;

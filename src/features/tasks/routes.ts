@@ -15,7 +15,7 @@ export function routes(host: Host): HttpRoute[] {
   return [
     route("GET", TASKS_PATH, "list"),
     route("POST", TASKS_PATH, "add"),
-    route("GET", NUDGE_PATH, "catchUp"),
+    route("POST", NUDGE_PATH, "catchUp"),
     route("GET", `${TASKS_PATH}/:id`, "show"),
     route("POST", `${TASKS_PATH}/:id`, "edit"),
     route("DELETE", `${TASKS_PATH}/:id`, "remove"),

@@ -5,7 +5,7 @@ import { columns } from "../../kit/text.ts";
 import { CLI } from "../audit/api.ts";
 import { VaultInputError } from "./errors.ts";
 import { findKey, KEY_VARIABLE, keyFile } from "./key.ts";
-import { SECRETS_PATH } from "./types.ts";
+import { NUDGE_PATH } from "./types.ts";
 import { checkedHosts, Vault } from "./vault.ts";
 
 async function set(context: CliContext): Promise<Printed> {
@@ -22,7 +22,7 @@ async function set(context: CliContext): Promise<Printed> {
   const data = await new Vault(context).set({ name, hosts, value }, CLI, async (tx) => {
     granted = await grant(tx);
   });
-  await context.nudge(SECRETS_PATH);
+  await context.nudge(NUDGE_PATH);
   const lines = [
     hosts.length > 0
       ? `Stored ${name}. An owner's agent can send it to ${hosts.join(", ")} as {${name}}.`
@@ -52,7 +52,7 @@ async function remove(context: CliContext): Promise<Printed> {
   const [name = ""] = context.args;
   const removed = await new Vault(context).remove(name, CLI);
   if (!removed) throw new CommandError("There is no such secret. `paw secret list` shows their names.");
-  await context.nudge(SECRETS_PATH);
+  await context.nudge(NUDGE_PATH);
   return { data: { name }, text: `Removed ${name}.` };
 }
 

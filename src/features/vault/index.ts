@@ -9,7 +9,7 @@ import { CLI } from "../audit/api.ts";
 import { cli } from "./cli.ts";
 import { VaultInputError, VaultKeyError } from "./errors.ts";
 import { findKey, KEY_FILE, KEY_VARIABLE } from "./key.ts";
-import { SECRETS_PATH } from "./types.ts";
+import { NUDGE_PATH, SECRETS_PATH } from "./types.ts";
 import { migrations, Vault } from "./vault.ts";
 import { Watch } from "./watch.ts";
 
@@ -58,6 +58,7 @@ function routes(host: Host, watch: Watch): HttpRoute[] {
   };
   return [
     { method: "GET", path: SECRETS_PATH, access: "owner", handle: list },
+    { method: "POST", path: NUDGE_PATH, access: "owner", handle: changed },
     {
       method: "POST",
       path: SECRETS_PATH,

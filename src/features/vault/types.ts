@@ -15,3 +15,5 @@ export interface SecretList {
 }
 
 export const SECRETS_PATH = "/api/v1/secrets";
+/** Has the daemon take in what the command line changed. */
+export const NUDGE_PATH = `${SECRETS_PATH}/refresh`;

@@ -1,11 +1,13 @@
 import { appendFileSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import BetterSqlite from "better-sqlite3";
 import { parse } from "smol-toml";
 import { expect, it } from "vitest";
 import { startTelegram } from "../../adapters/telegram/rig.ts";
 import { drained, sql } from "../../core/rig.ts";
 import { MODEL_KEY, Model } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
+import { SQLITE } from "../../support/store.ts";
 import { folderOf, skill, snapshot } from "./rig.ts";
 
 const daily = { kind: "cron", expr: "0 7 * * *", tz: "Europe/Berlin" };
@@ -174,4 +176,21 @@ it("does not send an imported key to the address of the provider that it replace
   const config = { env: { OPENAI_API_KEY: "the-real-key" }, agents: { defaults: { model: "openai/theirs" } } };
   await paw.cli("import", "openclaw", folderOf({ "openclaw.json": config }), "--force");
   expect(Object.keys(parse(readFileSync(paw.configFile, "utf8")).providers.openai).sort()).toEqual(["api_key", "type"]);
+});
+
+it("keeps the vault's secrets out of what it imports, and upgrades no database in a dry run", async () => {
+  const paw = await Paw.create({ store: SQLITE });
+  const setting = paw.spawn(["secret", "set", "MINE"]);
+  setting.stdin.end("canary-in-the-vault");
+  await setting.exited;
+  const folder = folderOf({ "openclaw.json": {}, "workspace/MEMORY.md": "- The door opens to canary-in-the-vault" });
+  await paw.cli("import", "openclaw", folder);
+  expect(sql(paw, "SELECT content FROM memories")).toEqual([{ content: "The door opens to [redacted]" }]);
+
+  const db = new BetterSqlite(join(paw.home, "paw.db"));
+  db.exec("DROP TABLE bot_turns; DELETE FROM schemas WHERE name = 'flood'").close();
+  const older = snapshot(paw.home);
+  const { code, stderr } = await paw.cli("import", "openclaw", folder, "--dry-run");
+  expect([code, stderr]).toEqual([1, expect.stringContaining("from an older paw")]);
+  expect(snapshot(paw.home)).toEqual(older);
 });
