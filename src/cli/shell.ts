@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import type { Catalog } from "../contracts/catalog.ts";
-import { CommandError, EXIT, StoreUnavailableError } from "../contracts/errors.ts";
+import { CommandError, EXIT, HttpError, RefusedError, StoreUnavailableError } from "../contracts/errors.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { type CoreCommand, coreCommands } from "./commands.ts";
 import { start } from "./start.ts";
@@ -73,7 +73,9 @@ function define(root: Command, usage: string, description: string): Command {
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-  const expected = error instanceof CommandError || error instanceof StoreUnavailableError;
+  const refused = error instanceof RefusedError || error instanceof HttpError;
+  const expected = refused || error instanceof CommandError || error instanceof StoreUnavailableError;
   process.stderr.write(`${expected ? error.message : `paw failed: ${errorMessage(error)}`}\n`);
+  if (refused && error.status === 400) return EXIT.usage;
   return error instanceof CommandError ? error.exitCode : EXIT.failed;
 }

@@ -110,6 +110,12 @@ export function duration(ms: number): string {
   return ms < 2 * DAY ? `${Math.round(ms / HOUR)} h` : `${Math.round(ms / DAY)} days`;
 }
 
+/** Finer than `duration`, for how long a step took: "340 ms", "12.5 s", "3 min". */
+export function elapsed(ms: number): string {
+  if (ms < SECOND) return `${Math.max(0, Math.round(ms))} ms`;
+  return ms < MINUTE ? `${(ms / SECOND).toFixed(1)} s` : duration(ms);
+}
+
 export const ago = (at: number): string =>
   Date.now() - at < 2 * MINUTE ? "just now" : `${duration(Date.now() - at)} ago`;
 

@@ -1,5 +1,5 @@
 import { CommandError, EXIT } from "../../contracts/errors.ts";
-import type { Printed } from "../../contracts/feature.ts";
+import { type Printed, textFlag } from "../../contracts/feature.ts";
 import type { Invocation } from "../invocation.ts";
 import { installService, uninstallService } from "./install.ts";
 import type { Scope } from "./manager.ts";
@@ -7,7 +7,7 @@ import { planService } from "./plan.ts";
 import { renderUnit } from "./unit.ts";
 
 export async function install({ catalog, file, flags }: Invocation): Promise<Printed> {
-  const runAs = typeof flags.runAs === "string" ? flags.runAs : undefined;
+  const runAs = textFlag(flags.runAs);
   const wishes = { file, scope: scopeOf(flags), runAs };
   if (runAs !== undefined && wishes.scope === "user") throw new CommandError("--run-as needs --system.", EXIT.usage);
   if (!flags.print)

@@ -1,6 +1,6 @@
-import { CommandError, EXIT, HttpError } from "../../contracts/errors.ts";
+import { CommandError, HttpError } from "../../contracts/errors.ts";
 import type { DeadLetter } from "../../contracts/events.ts";
-import type { CliContext, Printed } from "../../contracts/feature.ts";
+import { type CliContext, type Printed, textFlag } from "../../contracts/feature.ts";
 import { checked } from "../../contracts/http.ts";
 import { MAX_TEXT_LENGTH } from "../../contracts/message.ts";
 import { decodeText } from "../../kit/decode.ts";
@@ -17,8 +17,6 @@ import { PATHS, type Place, type Sent } from "./types.ts";
 const NOT_RUNNING = "paw is not running here, so this waits for a daemon.";
 
 type Command = (context: CliContext) => Promise<Printed>;
-
-const textFlag = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 const isRunning = ({ callDaemon }: CliContext): Promise<boolean> =>
   callDaemon("/api/v1/status").then(
@@ -98,19 +96,10 @@ async function decideOn(context: CliContext, action: Decision["action"]): Promis
   return { data, text: action === "drop" || (await isRunning(context)) ? text : `${text} ${NOT_RUNNING}` };
 }
 
-const command =
-  (run: Command): Command =>
-  (context) =>
-    run(context).catch((error) => {
-      throw error instanceof HttpError
-        ? new CommandError(error.message, error.status === 400 ? EXIT.usage : EXIT.failed)
-        : error;
-    });
-
 export const commands = {
-  trace: command(showTrace),
-  send: command(send),
-  list: command(list),
-  retry: command((context) => decideOn(context, "retry")),
-  drop: command((context) => decideOn(context, "drop")),
-};
+  trace: showTrace,
+  send,
+  list,
+  retry: (context) => decideOn(context, "retry"),
+  drop: (context) => decideOn(context, "drop"),
+} satisfies Record<string, Command>;

@@ -1,8 +1,9 @@
 import { columns, oneLine } from "../../kit/text.ts";
+import { elapsed } from "../../kit/time.ts";
 import { Zone } from "../../kit/zone.ts";
 import { stamp } from "./moment.ts";
 import type { DeadLetterPage, Outage, Trace, TracedMessage } from "./types.ts";
-import { elapsed, verdictOf } from "./wording.ts";
+import { verdictOf } from "./wording.ts";
 
 const MAX_SHOWN_ID_LENGTH = 300;
 

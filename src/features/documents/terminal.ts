@@ -1,6 +1,6 @@
 // These work while the feature is off too, so that what was written can always be had.
 import { writeFile } from "node:fs/promises";
-import { CommandError, EXIT, RefusedError } from "../../contracts/errors.ts";
+import { CommandError, EXIT } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { columns } from "../../kit/text.ts";
@@ -25,9 +25,7 @@ export async function save(context: CliContext): Promise<Printed> {
   const wanted = context.flags.format ?? (/\.html?$/i.test(file ?? "") ? "html" : "md");
   const format = FORMATS.find((each) => each === wanted);
   if (!format) throw new CommandError(`--format must be ${FORMATS.join(" or ")}.`, EXIT.usage);
-  const found = await new Shelf(context, context.store).read(id).catch((error) => {
-    throw error instanceof RefusedError ? new CommandError(error.message) : error;
-  });
+  const found = await new Shelf(context, context.store).read(id);
   const { text } = await exported(found, format);
   // A model wrote this, and must not drive the terminal.
   if (!file) return { text: text.replace(/(?![\n\t])\p{Cc}/gu, "").replace(/\n$/, ""), data: { id, format, text } };

@@ -1,4 +1,4 @@
-import { CommandError, EXIT, RefusedError } from "../../contracts/errors.ts";
+import { RefusedError } from "../../contracts/errors.ts";
 import type { CliCommand, CliContext, Printed } from "../../contracts/feature.ts";
 import { parseJson } from "../../kit/parse.ts";
 import { columns, oneLine } from "../../kit/text.ts";
@@ -17,11 +17,7 @@ const command = (usage: string, description: string, run: Run, flags?: Command["
   usage: `schedule ${usage}`,
   description,
   flags,
-  run: async (context) =>
-    run(await import("./owner.ts"), context).catch((error) => {
-      if (!(error instanceof RefusedError)) throw error;
-      throw new CommandError(error.message, error.status === 404 ? EXIT.failed : EXIT.usage);
-    }),
+  run: async (context) => run(await import("./owner.ts"), context),
 });
 
 const changing = (name: Change, description: string): Command =>

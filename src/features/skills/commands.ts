@@ -1,7 +1,7 @@
 // What the `paw skill` commands do.
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import type { CliContext, Printed } from "../../contracts/feature.ts";
+import { type CliContext, type Printed, textFlag } from "../../contracts/feature.ts";
 import { expandHome } from "../../kit/paths.ts";
 import { CLI } from "../audit/api.ts";
 import { readiness } from "../integrations/api.ts";
@@ -10,7 +10,6 @@ import * as changes from "./changes.ts";
 import { listText } from "./listing.ts";
 import { describesSkill, parseSkill, readDescribing } from "./parse.ts";
 import type { settings } from "./settings.ts";
-import { flag } from "./terminal.ts";
 import { MAX_BYTES, readPlain } from "./tree.ts";
 import { MANIFEST_FILE, MARKDOWN_FILE, SkillError } from "./types.ts";
 
@@ -48,7 +47,7 @@ export async function check(context: Context): Promise<Printed> {
 }
 
 async function setEnabled(context: Context, enabled: boolean): Promise<Printed> {
-  const [id, agent] = [argument(context).normalize("NFC"), changes.agentNamed(context, flag(context, "agent"))];
+  const [id, agent] = [argument(context).normalize("NFC"), changes.agentNamed(context, textFlag(context.flags.agent))];
   return { data: { id, agent, enabled }, text: await changes.setEnabled(context, id, agent, enabled, BY) };
 }
 

@@ -1,6 +1,6 @@
 // `paw skill install` and `paw skill search`.
 import { CommandError, EXIT } from "../../contracts/errors.ts";
-import type { CliContext, Printed } from "../../contracts/feature.ts";
+import { type CliContext, type Printed, textFlag } from "../../contracts/feature.ts";
 import { Network } from "../../kit/network.ts";
 import { CLI } from "../audit/api.ts";
 import * as changes from "./changes.ts";
@@ -9,7 +9,7 @@ import { query } from "./inputs.ts";
 import { foundText } from "./listing.ts";
 import { prepare, reviewText } from "./review.ts";
 import type { settings } from "./settings.ts";
-import { answered, flag, onTerminal } from "./terminal.ts";
+import { answered, onTerminal } from "./terminal.ts";
 import type { Review } from "./types.ts";
 
 type Context = CliContext<typeof settings>;
@@ -46,8 +46,8 @@ async function askOwner(context: Context, review: Review): Promise<void> {
 
 export async function install(context: Context): Promise<Printed> {
   const { args, flags } = context;
-  const agent = flags.enable || flags.agent ? changes.agentNamed(context, flag(context, "agent")) : undefined;
-  const wanted = { source: args[0] ?? "", as: flag(context, "as") };
+  const agent = flags.enable || flags.agent ? changes.agentNamed(context, textFlag(flags.agent)) : undefined;
+  const wanted = { source: args[0] ?? "", as: textFlag(flags.as) };
   const candidate = await prepare(online(context), wanted, { cwd: process.cwd() }, new AbortController().signal);
   const { review } = candidate;
   if (!flags.yes) await askOwner(context, review);

@@ -12,8 +12,3 @@ export async function answered<T>(prompt: Promise<T>): Promise<Exclude<T, symbol
 }
 
 const isAnswer = <T>(value: T): value is Exclude<T, symbol> => typeof value !== "symbol";
-
-export function flag({ flags }: Pick<CliContext, "flags">, name: string): string | undefined {
-  const value = flags[name];
-  return typeof value === "string" ? value : undefined;
-}

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join, resolve } from "node:path";
 import { CommandError, EXIT } from "../../contracts/errors.ts";
-import type { CliContext, Printed } from "../../contracts/feature.ts";
+import { type CliContext, type Printed, textFlag } from "../../contracts/feature.ts";
 import { errorMessage } from "../../kit/errors.ts";
 import { Network } from "../../kit/network.ts";
 import { describeIssues } from "../../kit/parse.ts";
@@ -13,7 +13,7 @@ import { SECOND } from "../../kit/time.ts";
 import { writeTree } from "./changes.ts";
 import { draft } from "./draft.ts";
 import { type Idea, idea as ideaSchema } from "./inputs.ts";
-import { answered, flag, onTerminal } from "./terminal.ts";
+import { answered, onTerminal } from "./terminal.ts";
 import { MANIFEST_FILE, SkillError } from "./types.ts";
 
 type Answers = Record<string, unknown>;
@@ -81,7 +81,7 @@ export async function create(context: CliContext): Promise<Printed> {
     );
   const idea = parsed.data;
   const manifest = draft(idea);
-  const folder = resolve(expandHome(flag(context, "out") ?? idea.id));
+  const folder = resolve(expandHome(textFlag(flags.out) ?? idea.id));
   const file = join(folder, MANIFEST_FILE);
   if (existsSync(file)) throw new SkillError(`${file} exists already. Name another folder with --out.`);
   await writeTree(folder, [{ path: MANIFEST_FILE, bytes: Buffer.from(manifest), executable: false }]);

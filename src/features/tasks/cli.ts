@@ -1,4 +1,3 @@
-import { CommandError, EXIT, RefusedError } from "../../contracts/errors.ts";
 import type { CliCommand } from "../../contracts/feature.ts";
 import { PRIORITIES, STATUSES } from "./types.ts";
 
@@ -22,14 +21,7 @@ const command = (
   usage: `task ${usage}`,
   description,
   flags,
-  async run(context) {
-    try {
-      return await (await import("./terminal.ts"))[name](context);
-    } catch (error) {
-      if (!(error instanceof RefusedError)) throw error;
-      throw new CommandError(error.message, error.status === 404 ? EXIT.failed : EXIT.usage);
-    }
-  },
+  run: async (context) => (await import("./terminal.ts"))[name](context),
 });
 
 export const cli = [

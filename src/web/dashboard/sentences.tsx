@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { TimedEvent } from "../../contracts/events.ts";
 import { oneLine } from "../../kit/text.ts";
-import { duration, SECOND } from "../../kit/time.ts";
+import { duration, elapsed } from "../../kit/time.ts";
 import { CHANNEL_TONES } from "../ui/channel-state.tsx";
 import type { Tone } from "../ui/components.tsx";
 
@@ -62,8 +62,3 @@ const say = (tone: Tone, text: ComponentChildren, detail = ""): Sentence => ({
 });
 
 const name = (text: string): VNode => <bdi class="name">{oneLine(text, 60)}</bdi>;
-
-function elapsed(ms: number): string {
-  if (ms < SECOND) return `${Math.round(ms)} ms`;
-  return ms < 10 * SECOND ? `${(ms / SECOND).toFixed(1)} s` : duration(ms);
-}

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { elapsed } from "../../../kit/time.ts";
 import { withQuery } from "../../../web/client/request.ts";
 import { Badge, Loaded, Notice, type Tone } from "../../../web/ui/components.tsx";
 import { clock, when } from "../../../web/ui/time.ts";
 import { type Outage, PATHS, type Trace, type TracedMessage } from "../types.ts";
-import { elapsed, verdictOf } from "../wording.ts";
+import { verdictOf } from "../wording.ts";
 import { HOME } from "./address.ts";
 import { useLive } from "./live.ts";
 
