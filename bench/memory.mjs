@@ -14,7 +14,7 @@ const DIMENSIONS = 768;
 const ROUNDS = 5;
 /** As many as a turn looks for with the default `recall_tokens`. */
 const RECALLED = 8;
-const HOLDER = { kind: "person", owner: "bench:1", agent: "default" };
+const HOLDER = { kind: "person", holder: "bench:1", agent: "default" };
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const times = (n, make) => Array.from({ length: n }, (_, index) => make(index));

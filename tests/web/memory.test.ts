@@ -30,7 +30,7 @@ it.each(["light", "dark"])(
     await shows(page.getByRole("listitem"), text);
     expect(await page.locator("main").evaluate((node) => node.scrollWidth)).toBe(PHONE.viewport.width);
 
-    for (const n of range(50)) await paw.http("/api/v1/memory", { owner: "telegram:2", content: `note ${n}` });
+    for (const n of range(50)) await paw.http("/api/v1/memory", { holder: "telegram:2", content: `note ${n}` });
     await button(page, "Older").click();
     await button(page, "Edit #1").click();
     await page.getByLabel("Text").fill("a striped zebra");

@@ -1,5 +1,5 @@
 import { lexer, type Token, type Tokens } from "marked";
-import { type Holder, importAll, isKnown, MAX_CONTENT_LENGTH } from "../../features/memory/api.ts";
+import { importAll, isKnown, MAX_CONTENT_LENGTH, type Scope } from "../../features/memory/api.ts";
 import { characters, splitText } from "../../kit/markdown/index.ts";
 import { oneLine } from "../../kit/text.ts";
 import type { Destination } from "./destination.ts";
@@ -13,15 +13,15 @@ const BARE_TITLE = /^([\d-]+|(long-term )?memory(\.md)?\b.*)$/i;
 
 export async function bringMemories(to: Destination, { notes }: Plan, owner: string): Promise<void> {
   for (const { agent, name, files, importance } of notes) {
-    const holder: Holder = { kind: "person", owner, agent };
+    const scope: Scope = { kind: "person", holder: owner, agent };
     const days = new Map(
       files.flatMap(({ text, day }) => passagesOf(to.redact(text)).map((content) => [content, day] as const)),
     );
     const fresh = [];
     for (const [content, day] of days) {
-      if (await isKnown(to.store, holder, content)) continue;
+      if (await isKnown(to.store, scope, content)) continue;
       fresh.push({
-        ...holder,
+        ...scope,
         content,
         importance,
         source: "import",

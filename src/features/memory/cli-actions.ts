@@ -10,7 +10,7 @@ import { columns, oneLine } from "../../kit/text.ts";
 import { CLI } from "../audit/api.ts";
 import { eraseWithLinked } from "./erase.ts";
 import * as field from "./fields.ts";
-import { browse, listOwners, redacted, spacesFor } from "./manage.ts";
+import { browse, listHolders, redacted, spacesFor } from "./manage.ts";
 import { add, change, newest, remove } from "./records.ts";
 import { linkedTo } from "./spaces.ts";
 import { exported, importAll, parseExport } from "./transfer.ts";
@@ -18,7 +18,7 @@ import { MAX_CONTENT_LENGTH } from "./types.ts";
 
 const MAX_IMPORT_BYTES = 256 * 1024 * 1024;
 
-const Whose = z.object({ owner: field.owner.optional(), agent: z.string().optional(), before: field.id.optional() });
+const Whose = z.object({ holder: field.holder.optional(), agent: z.string().optional(), before: field.id.optional() });
 const Details = z.object({
   category: field.category.optional(),
   importance: z.coerce.number().pipe(field.importance).optional(),
@@ -33,18 +33,18 @@ function read<T>(schema: z.ZodType<T>, value: unknown): T {
 const missing = (number: number): CommandError =>
   new CommandError(`There is no memory ${number}. \`paw memory list\` shows them.`);
 
-export async function owners({ store }: CliContext): Promise<Printed> {
-  const owners = await listOwners(store);
-  const rows = owners.map((row) => [
-    oneLine(row.owner, 200),
+export async function holders({ store }: CliContext): Promise<Printed> {
+  const holders = await listHolders(store);
+  const rows = holders.map((row) => [
+    oneLine(row.holder, 200),
     row.kind,
     row.agent,
     `${row.memories}`,
     row.linked.join(", "),
   ]);
   return {
-    data: { owners },
-    text: rows.length > 0 ? columns([["OWNER", "KIND", "AGENT", "MEMORIES", "LINKED"], ...rows]) : "No memories.",
+    data: { holders },
+    text: rows.length > 0 ? columns([["HOLDER", "KIND", "AGENT", "MEMORIES", "LINKED"], ...rows]) : "No memories.",
   };
 }
 
@@ -52,21 +52,21 @@ export async function list(context: CliContext): Promise<Printed> {
   const { store, flags, args } = context;
   const { before, ...whose } = read(Whose, flags);
   const data = await browse(context, await spacesFor(store, whose), args.join(" "), before);
-  const rows = data.memories.map(({ id, owner, agent, category, content }) =>
-    [`${id}`, owner, agent, category, content].map((cell) => oneLine(cell, MAX_CONTENT_LENGTH)),
+  const rows = data.memories.map(({ id, holder, agent, category, content }) =>
+    [`${id}`, holder, agent, category, content].map((cell) => oneLine(cell, MAX_CONTENT_LENGTH)),
   );
-  const table = rows.length > 0 ? columns([["ID", "OWNER", "AGENT", "CATEGORY", "CONTENT"], ...rows]) : "No memories.";
+  const table = rows.length > 0 ? columns([["ID", "HOLDER", "AGENT", "CATEGORY", "CONTENT"], ...rows]) : "No memories.";
   return { data, text: data.next === null ? table : `${table}\n\nAdd --before ${data.next} for older ones.` };
 }
 
-export async function create({ store, config, redact, flags, args: [owner, ...words] }: CliContext): Promise<Printed> {
-  const New = Details.extend({ owner: field.owner, content: field.content, agent: z.string().default("default") });
-  const draft = read(New, { ...flags, owner, content: redact(words.join(" ")) });
+export async function create({ store, config, redact, flags, args: [holder, ...words] }: CliContext): Promise<Printed> {
+  const New = Details.extend({ holder: field.holder, content: field.content, agent: z.string().default("default") });
+  const draft = read(New, { ...flags, holder, content: redact(words.join(" ")) });
   const agents = Object.keys(config.agents);
   if (!agents.includes(draft.agent))
     throw new CommandError(`There is no agent named ${draft.agent}. ${suggestion(draft.agent, agents)}`, EXIT.usage);
-  const holder = { ...draft, kind: flags.group ? "group" : "person" } as const;
-  const [data] = await store.write((tx) => add(tx, holder, [{ ...draft, source: "owner" }]));
+  const scope = { ...draft, kind: flags.group ? "group" : "person" } as const;
+  const [data] = await store.write((tx) => add(tx, scope, [{ ...draft, source: "owner" }]));
   return { data, text: data?.known ? `That is memory ${data.id} already.` : `Stored as memory ${data?.id}.` };
 }
 
@@ -121,7 +121,7 @@ async function readText(file: string): Promise<string> {
 }
 
 export async function erase(context: CliContext): Promise<Printed> {
-  const { user } = read(z.object({ user: field.owner }), { user: context.args[0] });
+  const { user } = read(z.object({ user: field.holder }), { user: context.args[0] });
   if (!context.flags.yes) {
     const accounts = [user, ...(await linkedTo(context.store, user))].join(", ");
     throw new CommandError(`That erases all the data of ${accounts} for good. Add --yes to go on.`, EXIT.usage);

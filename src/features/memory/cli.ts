@@ -3,7 +3,7 @@ import type { CliCommand } from "../../contracts/feature.ts";
 type Actions = typeof import("./cli-actions.ts");
 
 const WHOSE = {
-  "--owner <channel:id>": "only this person's or group's",
+  "--holder <channel:id>": "only this person's or group's",
   "--agent <name>": "only this agent's",
 };
 const DETAILS = { "--category <name>": "fact, preference, decision or event", "--importance <1-5>": "5 matters most" };
@@ -16,7 +16,7 @@ const command = (name: keyof Actions, words: string, description: string, flags 
 });
 
 export const cli: CliCommand[] = [
-  command("owners", "owners", "Show who has memories, and how many"),
+  command("holders", "holders", "Show who has memories, and how many"),
   command("list", "list", "Show the newest memories", { ...WHOSE, "--before <id>": "only older ones than this" }),
   command("list", "search <words...>", "Search memories by keyword", WHOSE),
   command("create", "add <channel:id> <text...>", "Store a memory for a person", {

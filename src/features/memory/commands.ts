@@ -6,7 +6,7 @@ import type { Keeper } from "./keeper.ts";
 import { newest, removeGradually } from "./records.ts";
 import { search } from "./search.ts";
 import type { MemoryHost } from "./settings.ts";
-import { holderOf, spacesOf } from "./spaces.ts";
+import { scopeOf, spacesOf } from "./spaces.ts";
 import { MAX_CONTENT_LENGTH, type Memory } from "./types.ts";
 import { wordsIn } from "./words.ts";
 
@@ -42,7 +42,7 @@ export const remember: Prepare = async ({ keeper }, { argument, turn }) => {
 
 export const recall: Prepare = async ({ host: { store }, keeper }, { argument, turn }, signal) => {
   if (argument === "") {
-    const spaces = await spacesOf(store, holderOf(turn));
+    const spaces = await spacesOf(store, scopeOf(turn));
     const total = spaces.reduce((sum, { size }) => sum + size, 0);
     if (total === 0) return say("Nothing is remembered here yet. Start with /remember.");
     const more = total > LISTED ? `\n\nThese are the newest of ${total}. /recall WORDS searches them all.` : "";
@@ -64,7 +64,7 @@ export const forget: Prepare = async (desk, call, signal) => {
   let id = field.idIn(argument);
   if (id === undefined) {
     // Only a memory that holds every word goes without a second look.
-    const found = await search(host.store, await spacesOf(host.store, holderOf(turn)), {
+    const found = await search(host.store, await spacesOf(host.store, scopeOf(turn)), {
       text: argument,
       limit: LISTED,
     });
@@ -88,7 +88,7 @@ export const forget: Prepare = async (desk, call, signal) => {
 
 const forgetAll: Prepare = async ({ host: { store, changed } }, { argument, turn }) => {
   if (!turn.message.direct && turn.caller.role !== "owner") return say("Only an owner can empty a group's memory.");
-  const spaces = await spacesOf(store, holderOf(turn));
+  const spaces = await spacesOf(store, scopeOf(turn));
   const total = spaces.reduce((sum, { size }) => sum + size, 0);
   const things = plural(total, "thing");
   if (total === 0) return say("Nothing is remembered here.");

@@ -1,18 +1,18 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { CATEGORIES, DEFAULT_IMPORTANCE, type Holder, IMPORTANCES, MAX_CONTENT_LENGTH, type Memory } from "./types.ts";
+import { CATEGORIES, DEFAULT_IMPORTANCE, IMPORTANCES, MAX_CONTENT_LENGTH, type Memory, type Scope } from "./types.ts";
 
 interface Props {
   /** The one to edit. Without it, the form also asks whose the new one is. */
   memory?: Memory;
-  holder?: Holder;
+  scope?: Scope;
   agents?: string[];
   onSave(fields: object): void;
   onCancel(): void;
 }
 
 /** Its fields keep their own values, so a list that refreshes behind it loses nothing that was typed. */
-export function Editor({ memory, holder, agents = [], onSave, onCancel }: Props): VNode {
+export function Editor({ memory, scope, agents = [], onSave, onCancel }: Props): VNode {
   const text = useRef<HTMLTextAreaElement>(null);
   useEffect(() => text.current?.focus(), []);
   return (
@@ -41,10 +41,10 @@ export function Editor({ memory, holder, agents = [], onSave, onCancel }: Props)
         <>
           <label>
             Belongs to
-            <input name="owner" required placeholder="telegram:1001" defaultValue={holder?.owner} />
+            <input name="holder" required placeholder="telegram:1001" defaultValue={scope?.holder} />
           </label>
-          <Choice label="Kind" options={["person", "group"]} chosen={holder?.kind} />
-          <Choice label="Agent" options={agents} chosen={holder?.agent ?? "default"} />
+          <Choice label="Kind" options={["person", "group"]} chosen={scope?.kind} />
+          <Choice label="Agent" options={agents} chosen={scope?.agent ?? "default"} />
         </>
       )}
       <Choice label="Category" options={CATEGORIES} chosen={memory?.category} />

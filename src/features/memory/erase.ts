@@ -16,11 +16,11 @@ import { linkedTo } from "./spaces.ts";
 type Eraser = Pick<Host, "store" | "erasePerson">;
 
 /** Their own, and what they stored in groups. */
-const THEIRS = ["space IN (SELECT id FROM memory_spaces WHERE owner = ? AND kind <> 'group')", "author = ?"];
+const THEIRS = ["space IN (SELECT id FROM memory_spaces WHERE holder = ? AND kind <> 'group')", "author = ?"];
 
 export async function erasePerson(tx: Tx, { user }: Erasure): Promise<void> {
   for (const where of THEIRS) await remove(tx, where, user);
-  await tx.run("DELETE FROM memory_spaces WHERE owner = ? AND kind <> 'group'", user);
+  await tx.run("DELETE FROM memory_spaces WHERE holder = ? AND kind <> 'group'", user);
   await unlink(tx, user);
 }
 

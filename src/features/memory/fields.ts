@@ -14,7 +14,7 @@ export const category = z.enum(CATEGORIES);
 export const importance = z.int().min(1).max(5);
 export const kind = z.enum(["person", "group"]);
 
-export const owner = z
+export const holder = z
   .string()
   .trim()
   .regex(/^[\w-]+:\P{Cc}{1,400}$/u, "must be CHANNEL:USER or CHANNEL:CHAT, such as telegram:1001");

@@ -9,7 +9,7 @@ import type { Keeper } from "./keeper.ts";
 import { linkCommands } from "./links.ts";
 import { migrations } from "./schema.ts";
 import { check, type MemoryHost, settings } from "./settings.ts";
-import { holderOf, spacesOf } from "./spaces.ts";
+import { scopeOf, spacesOf } from "./spaces.ts";
 import { memoryTools } from "./tools.ts";
 
 /** What a person or a group has told an agent, brought back when it matters. */
@@ -35,7 +35,7 @@ export const memory = defineFeature({
     return {
       async recall(text, turn, signal) {
         if (recall_tokens === 0 || turn.caller.role === "guest") return undefined;
-        const spaces = await spacesOf(host.store, holderOf(turn));
+        const spaces = await spacesOf(host.store, scopeOf(turn));
         return spaces.length === 0 ? undefined : (await keeper()).recall(spaces, text, turn, signal);
       },
       async afterTurn(turn, tx) {
@@ -53,7 +53,7 @@ export const memory = defineFeature({
       routes: routes(host),
       jobs: [
         jobFor(EMBED, async (turn, signal) =>
-          (await keeper()).embedder?.catchUp(await spacesOf(host.store, holderOf(turn)), turn, signal),
+          (await keeper()).embedder?.catchUp(await spacesOf(host.store, scopeOf(turn)), turn, signal),
         ),
         jobFor(CAPTURE, async (turn, signal) =>
           (await import("./capture.ts")).capture(host, await keeper(), turn, signal),
@@ -92,7 +92,7 @@ function routes(host: MemoryHost): HttpRoute[] {
   });
   return [
     route("GET", "", "list"),
-    route("GET", "/owners", "owners"),
+    route("GET", "/holders", "holders"),
     route("POST", "", "create"),
     route("POST", "/erase", "erase"),
     route("POST", "/:id", "edit"),

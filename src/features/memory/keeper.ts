@@ -9,7 +9,7 @@ import { searchPast } from "./past.ts";
 import { add, type Draft, find, remove } from "./records.ts";
 import { queryIn, type Search, search } from "./search.ts";
 import type { MemoryHost } from "./settings.ts";
-import { holderOf, type Space, spacesOf } from "./spaces.ts";
+import { type Space, scopeOf, spacesOf } from "./spaces.ts";
 import { MAX_CONTENT_LENGTH, type Memory } from "./types.ts";
 
 /** One memory is looked for with each so many tokens of the budget, which makes eight by default. */
@@ -21,7 +21,7 @@ const MAX_PASSAGES = 5;
 const BYTES_A_TOKEN = 3;
 const HEADING = "Memories that may bear on this message:";
 
-/** What a turn does with memories. It reaches only those of `holderOf(turn)`. */
+/** What a turn does with memories. It reaches only those of `scopeOf(turn)`. */
 export class Keeper {
   readonly embedder: Embedder | undefined;
   readonly #scanner = new Scanner();
@@ -53,7 +53,7 @@ export class Keeper {
   }
 
   async look(text: string, turn: Turn, signal: AbortSignal, limit = MAX_FOUND): Promise<Memory[]> {
-    return this.#search(await spacesOf(this.host.store, holderOf(turn)), { text, limit }, turn, signal);
+    return this.#search(await spacesOf(this.host.store, scopeOf(turn)), { text, limit }, turn, signal);
   }
 
   passages(text: string, turn: Turn): Promise<Memory[]> {
@@ -73,7 +73,7 @@ export class Keeper {
   async keep(tx: Tx, turn: Turn, draft: Draft, past?: Past): Promise<{ id: number; known: boolean } | undefined> {
     const untrusted = draft.untrusted ?? past?.readings.some(({ from, distrust }) => from === "others" || distrust);
     const own = { ...draft, content: this.host.redact(draft.content), author: turn.caller.id, untrusted };
-    const [stored] = await add(tx, holderOf(turn), [own]);
+    const [stored] = await add(tx, scopeOf(turn), [own]);
     if (this.embedder && !stored?.known) await queueFor(this.host, tx, EMBED, turn);
     this.host.changed(tx);
     return stored;
@@ -81,7 +81,7 @@ export class Keeper {
 
   /** The memory, or why this turn may not change it. One that is not theirs reads like one that does not exist. */
   async reach(reader: Reader, turn: Turn, id: number): Promise<{ content: string } | string> {
-    const [row, spaces] = [await find(reader, id), await spacesOf(reader, holderOf(turn))];
+    const [row, spaces] = [await find(reader, id), await spacesOf(reader, scopeOf(turn))];
     if (!row || !spaces.some((space) => space.id === row.space)) return `There is no memory #${id} here.`;
     const may = turn.message.direct || row.author === turn.caller.id || turn.caller.role === "owner";
     return may ? row : `Memory #${id} is someone else's. Only they or an owner can forget it.`;

@@ -4,24 +4,31 @@ import type { Store } from "../../contracts/store.ts";
 import { newest } from "./records.ts";
 import { search } from "./search.ts";
 import { allSpaces, linkedTo, type Space } from "./spaces.ts";
-import type { Holder, Memory, MemoryPage, OwnerList } from "./types.ts";
+import type { HolderList, Memory, MemoryPage, Scope } from "./types.ts";
 
 const PAGE = 50;
 
 type Desk = Pick<Host, "store" | "redact">;
 
-export async function spacesFor(store: Store, { kind, owner, agent }: Partial<Holder>): Promise<Space[]> {
+export async function spacesFor(store: Store, { kind, holder, agent }: Partial<Scope>): Promise<Space[]> {
   return (await allSpaces(store)).filter(
-    (space) => (!kind || space.kind === kind) && (!owner || space.owner === owner) && (!agent || space.agent === agent),
+    (space) =>
+      (!kind || space.kind === kind) && (!holder || space.holder === holder) && (!agent || space.agent === agent),
   );
 }
 
-export async function listOwners(store: Store): Promise<OwnerList["owners"]> {
-  const owners: OwnerList["owners"] = [];
-  for (const { kind, owner, agent, size } of await allSpaces(store)) {
-    owners.push({ kind, owner, agent, memories: size, linked: kind === "person" ? await linkedTo(store, owner) : [] });
+export async function listHolders(store: Store): Promise<HolderList["holders"]> {
+  const holders: HolderList["holders"] = [];
+  for (const { kind, holder, agent, size } of await allSpaces(store)) {
+    holders.push({
+      kind,
+      holder,
+      agent,
+      memories: size,
+      linked: kind === "person" ? await linkedTo(store, holder) : [],
+    });
   }
-  return owners;
+  return holders;
 }
 
 /** A value may have become a secret since it was remembered. */

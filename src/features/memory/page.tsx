@@ -6,20 +6,20 @@ import { useChange } from "../../web/ui/form.tsx";
 import { Pager } from "../../web/ui/pager.tsx";
 import { day } from "../../web/ui/time.ts";
 import { Editor } from "./editor.tsx";
-import type { Holder, Memory, MemoryPage, OwnerList } from "./types.ts";
+import type { HolderList, Memory, MemoryPage, Scope } from "./types.ts";
 
 const API = "/api/v1/memory";
 
-const keyOf = ({ kind, owner, agent }: Holder): string => `${new URLSearchParams({ kind, owner, agent })}`;
-const nameOf = ({ kind, owner, agent }: Holder): string =>
-  `${kind === "group" ? "group " : ""}${owner}${agent === "default" ? "" : ` with ${agent}`}`;
+const keyOf = ({ kind, holder, agent }: Scope): string => `${new URLSearchParams({ kind, holder, agent })}`;
+const nameOf = ({ kind, holder, agent }: Scope): string =>
+  `${kind === "group" ? "group " : ""}${holder}${agent === "default" ? "" : ` with ${agent}`}`;
 
 export function Page(): VNode {
   const [{ whose, query, trail }, setView] = useState({ whose: "", query: "", trail: [] as number[] });
   const [editing, setEditing] = useState<number | "new">();
-  const list = useResource<OwnerList>(`${API}/owners`, "memory");
-  const { owners = [], agents = [] } = list.data ?? {};
-  const chosen = owners.find((owner) => keyOf(owner) === whose);
+  const list = useResource<HolderList>(`${API}/holders`, "memory");
+  const { holders = [], agents = [] } = list.data ?? {};
+  const chosen = holders.find((holder) => keyOf(holder) === whose);
   const filter = new URLSearchParams(chosen && whose);
   if (query) filter.set("search", query);
   if (trail.length > 0) filter.set("before", `${trail.at(-1)}`);
@@ -33,9 +33,9 @@ export function Page(): VNode {
     if (await send(API + path, { body })) setEditing(undefined);
   }
 
-  function erase({ owner, linked }: OwnerList["owners"][number]): void {
-    const question = `Erase the memories, conversations, files and access of ${[owner, ...linked].join(", ")} for good?`;
-    if (confirm(question)) void post("/erase", { user: owner });
+  function erase({ holder, linked }: HolderList["holders"][number]): void {
+    const question = `Erase the memories, conversations, files and access of ${[holder, ...linked].join(", ")} for good?`;
+    if (confirm(question)) void post("/erase", { user: holder });
   }
 
   const button = (label: string, onClick: () => void): VNode => (
@@ -63,7 +63,7 @@ export function Page(): VNode {
     <Card title="Memories" action={button("Add a memory", () => setEditing("new"))}>
       {problem && <Notice tone="bad">{problem}</Notice>}
       {editing === "new" && (
-        <Editor agents={agents} holder={chosen} onSave={(fields) => post("", fields)} onCancel={cancel} />
+        <Editor agents={agents} scope={chosen} onSave={(fields) => post("", fields)} onCancel={cancel} />
       )}
       <div class="memory-form">
         <label class="memory-wide">
@@ -81,9 +81,9 @@ export function Page(): VNode {
             onChange={(event) => setView({ whose: event.currentTarget.value, query, trail: [] })}
           >
             <option value="">Everyone's</option>
-            {owners.map((owner) => (
-              <option key={keyOf(owner)} value={keyOf(owner)}>
-                {nameOf(owner)} ({owner.memories.toLocaleString()})
+            {holders.map((holder) => (
+              <option key={keyOf(holder)} value={keyOf(holder)}>
+                {nameOf(holder)} ({holder.memories.toLocaleString()})
               </option>
             ))}
           </select>

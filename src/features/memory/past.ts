@@ -16,7 +16,7 @@ const MAX_PASSAGES = 20;
 
 type Archive = Pick<Host, "store" | "conversations">;
 
-const pastOf = (owner: string): Place => ({ kind: "past", owner, agent: "" });
+const pastOf = (holder: string): Place => ({ kind: "past", holder, agent: "" });
 
 /** A group's history is nobody's own, so there nothing is found. The agent's words have no `author`. */
 export async function searchPast(host: Archive, turn: Turn, text: string, limit: number): Promise<Memory[]> {

@@ -13,7 +13,7 @@ export type Change = Partial<Pick<Memory, "content" | "category" | "importance" 
 
 export type Row = Omit<Memory, "untrusted"> & { untrusted: number; space: number; terms: string };
 
-export const ROWS = `SELECT memories.id, kind, owner, agent, content, category, importance, source, author, untrusted,
+export const ROWS = `SELECT memories.id, kind, holder, agent, content, category, importance, source, author, untrusted,
   created_at, updated_at, space, terms FROM memories JOIN memory_spaces ON memory_spaces.id = space`;
 
 /** Rows a transaction takes on, so that other writers never wait long. */
@@ -47,9 +47,9 @@ const indexed = (space: number, content: string): string =>
 /** Resolves to each draft's id. One that is there already is `known`, and stays as it is. */
 export async function add(tx: Tx, place: Place, drafts: Draft[]): Promise<{ id: number; known: boolean }[]> {
   const opened = await tx.get<{ id: number }>(
-    `INSERT INTO memory_spaces (kind, owner, agent, size) VALUES (?, ?, ?, 0)
-     ON CONFLICT (owner, agent, kind) DO UPDATE SET size = memory_spaces.size RETURNING id`,
-    ...[place.kind, storable(place.owner), place.agent],
+    `INSERT INTO memory_spaces (kind, holder, agent, size) VALUES (?, ?, ?, 0)
+     ON CONFLICT (holder, agent, kind) DO UPDATE SET size = memory_spaces.size RETURNING id`,
+    ...[place.kind, storable(place.holder), place.agent],
   );
   if (!opened) throw new Error("the memory was not stored");
   const added: string[] = [];
@@ -79,9 +79,9 @@ export async function add(tx: Tx, place: Place, drafts: Draft[]): Promise<{ id: 
 const twinOf = (reader: Reader, space: number, digest: string): Promise<{ id: number } | undefined> =>
   reader.get("SELECT id FROM memories WHERE space = ? AND digest = ?", space, digest);
 
-export async function isKnown(reader: Reader, { kind, owner, agent }: Place, content: string): Promise<boolean> {
-  const sql = `${ROWS} WHERE owner = ? AND agent = ? AND kind = ? AND digest = ?`;
-  return (await reader.get(sql, owner, agent, kind, digestOf(storable(content)))) !== undefined;
+export async function isKnown(reader: Reader, { kind, holder, agent }: Place, content: string): Promise<boolean> {
+  const sql = `${ROWS} WHERE holder = ? AND agent = ? AND kind = ? AND digest = ?`;
+  return (await reader.get(sql, holder, agent, kind, digestOf(storable(content)))) !== undefined;
 }
 
 export const find = (reader: Reader, id: number): Promise<Row | undefined> =>

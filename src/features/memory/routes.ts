@@ -4,10 +4,10 @@ import { type HttpCall, readBody, readQuery } from "../../contracts/http.ts";
 import { API_OWNER } from "../access/api.ts";
 import { eraseWithLinked } from "./erase.ts";
 import * as field from "./fields.ts";
-import { browse, listOwners, spacesFor } from "./manage.ts";
+import { browse, listHolders, spacesFor } from "./manage.ts";
 import { add, change, remove } from "./records.ts";
 import type { MemoryHost } from "./settings.ts";
-import type { OwnerList } from "./types.ts";
+import type { HolderList } from "./types.ts";
 
 /** Resolves to the answer's body. */
 type Handler = (host: MemoryHost, call: HttpCall) => Promise<unknown>;
@@ -20,7 +20,7 @@ const Fields = z.object({
 
 const Filter = z.object({
   kind: field.kind.optional(),
-  owner: z.string().optional(),
+  holder: z.string().optional(),
   agent: z.string().optional(),
   search: z.string().default(""),
   before: field.id.optional(),
@@ -28,8 +28,8 @@ const Filter = z.object({
 
 const NO_SUCH_MEMORY = "There is no such memory. It may have been forgotten.";
 
-export const owners: Handler = async ({ store, config }): Promise<OwnerList> => ({
-  owners: await listOwners(store),
+export const holders: Handler = async ({ store, config }): Promise<HolderList> => ({
+  holders: await listHolders(store),
   agents: Object.keys(config.agents),
 });
 
@@ -42,7 +42,7 @@ export const create: Handler = async ({ store, config, redact }, { request }) =>
   const agent = z.enum(Object.keys(config.agents)).default("default");
   const body = await readBody(
     request,
-    Fields.extend({ owner: field.owner, kind: field.kind.default("person"), agent }),
+    Fields.extend({ holder: field.holder, kind: field.kind.default("person"), agent }),
   );
   const [stored] = await store.write((tx) =>
     add(tx, body, [{ ...body, content: redact(body.content), source: "owner" }]),
@@ -66,7 +66,7 @@ export const forget: Handler = async ({ store }, { params }) => {
 };
 
 export const erase: Handler = async (host, { request }) => {
-  const { user } = await readBody(request, z.object({ user: field.owner }));
+  const { user } = await readBody(request, z.object({ user: field.holder }));
   const erased = await eraseWithLinked(host, user, API_OWNER.user).catch((error) => {
     throw error instanceof CommandError ? new HttpError(409, error.message) : error;
   });

@@ -1,14 +1,14 @@
 import type { Migration } from "../../contracts/store.ts";
 
 const tables = (serial: string): string => `
-  -- The memories of one owner with one agent. The kind 'past' holds a person's conversations instead, cut into passages.
+  -- The memories of one holder with one agent. The kind 'past' holds a person's conversations instead, cut into passages.
   CREATE TABLE memory_spaces (
     id ${serial},
     kind TEXT NOT NULL,
-    owner TEXT NOT NULL,
+    holder TEXT NOT NULL,
     agent TEXT NOT NULL,
     size BIGINT NOT NULL,
-    UNIQUE (owner, agent, kind)
+    UNIQUE (holder, agent, kind)
   );
 
   -- terms is the content as it is indexed. embedded names the model that has seen it, and transcript a passage's origin.

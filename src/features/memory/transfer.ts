@@ -6,7 +6,7 @@ import { describeIssues, isRecord, parseJson } from "../../kit/parse.ts";
 import { sleep } from "../../kit/time.ts";
 import * as field from "./fields.ts";
 import { add, BATCH, type Draft } from "./records.ts";
-import { type Holder, type Memory, SOURCES } from "./types.ts";
+import { type Memory, type Scope, SOURCES } from "./types.ts";
 
 const MAX_PROBLEMS = 10;
 
@@ -22,14 +22,14 @@ const time = z
 
 /** Strict, because a misspelt `kind` or `agent` would hand a memory to someone else. */
 const Line = z.strictObject({
-  owner: field.owner,
+  holder: field.holder,
   kind: word(field.kind).default("person"),
   agent: z.string().trim().min(1).max(200).default("default"),
   content: field.content,
   category: word(field.category).optional(),
   importance: z.preprocess((value) => (typeof value === "string" ? Number(value) : value), field.importance).optional(),
   source: word(z.enum(SOURCES)).default("import"),
-  author: field.owner.optional(),
+  author: field.holder.optional(),
   untrusted: z.boolean().optional(),
   created_at: time.optional(),
   updated_at: time.optional(),
@@ -47,7 +47,7 @@ export function exported(newestFirst: Memory[]): object[] {
 }
 
 /** All of a file's memories, or else an error that names each bad line. One JSON array or object is read too. */
-export function parseExport(text: string, file: string): (Holder & Draft)[] {
+export function parseExport(text: string, file: string): (Scope & Draft)[] {
   const whole = parseJson(text.trim());
   const items =
     whole === undefined
@@ -59,7 +59,7 @@ export function parseExport(text: string, file: string): (Holder & Draft)[] {
     if (parsed?.success) return parsed.data;
     const why = parsed
       ? describeIssues(parsed.error)
-      : 'not a JSON object such as {"owner":"telegram:1001","content":"…"}';
+      : 'not a JSON object such as {"holder":"telegram:1001","content":"…"}';
     problems.push(`${file}${at}: ${why}`);
     return [];
   });
@@ -72,17 +72,17 @@ const withoutBlanks = (record: Record<string, unknown>): Record<string, unknown>
   Object.fromEntries(Object.entries(record).filter(([, value]) => value !== null && value !== ""));
 
 /** Resolves to how many were new. The others are left as they are, so an import that broke off can be run again. */
-export async function importAll(store: Store, memories: (Holder & Draft)[]): Promise<number> {
-  const byHolder = new Map<string, { holder: Holder; drafts: Draft[] }>();
-  for (const { kind, owner, agent, ...draft } of memories) {
-    const key = JSON.stringify([kind, owner, agent]);
-    byHolder.get(key)?.drafts.push(draft) ?? byHolder.set(key, { holder: { kind, owner, agent }, drafts: [draft] });
+export async function importAll(store: Store, memories: (Scope & Draft)[]): Promise<number> {
+  const byScope = new Map<string, { scope: Scope; drafts: Draft[] }>();
+  for (const { kind, holder, agent, ...draft } of memories) {
+    const key = JSON.stringify([kind, holder, agent]);
+    byScope.get(key)?.drafts.push(draft) ?? byScope.set(key, { scope: { kind, holder, agent }, drafts: [draft] });
   }
   let added = 0;
-  for (const { holder, drafts } of byHolder.values()) {
+  for (const { scope, drafts } of byScope.values()) {
     for (let at = 0; at < drafts.length; at += BATCH) {
       const began = Date.now();
-      const stored = await store.write((tx) => add(tx, holder, drafts.slice(at, at + BATCH)));
+      const stored = await store.write((tx) => add(tx, scope, drafts.slice(at, at + BATCH)));
       added += stored.filter(({ known }) => !known).length;
       // A daemon beside this process needs a gap in which to get SQLite's one lock.
       await sleep(Math.min(Date.now() - began, 50));

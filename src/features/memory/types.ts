@@ -9,14 +9,14 @@ export const MAX_CONTENT_LENGTH = 2000;
 export const IMPORTANCES = [1, 2, 3, 4, 5];
 export const DEFAULT_IMPORTANCE = 3;
 
-/** Whose memories, with which agent. `owner` is a person's `CHANNEL:USER` or a group's `CHANNEL:CHAT`. */
-export interface Holder {
+/** Whose memories, with which agent. `holder` is a person's `CHANNEL:USER` or a group's `CHANNEL:CHAT`. */
+export interface Scope {
   kind: "person" | "group";
-  owner: string;
+  holder: string;
   agent: string;
 }
 
-export interface Memory extends Holder {
+export interface Memory extends Scope {
   id: number;
   content: string;
   category: Category;
@@ -30,9 +30,9 @@ export interface Memory extends Holder {
   updated_at: number;
 }
 
-/** The body of `GET /api/v1/memory/owners`. */
-export interface OwnerList {
-  owners: (Holder & { memories: number; linked: string[] })[];
+/** The body of `GET /api/v1/memory/holders`. */
+export interface HolderList {
+  holders: (Scope & { memories: number; linked: string[] })[];
   agents: string[];
 }
 

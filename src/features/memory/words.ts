@@ -50,7 +50,7 @@ function stem(word: string): string {
     .replace(/(?<=...)[аеиоуыэюяьі]{1,2}$/, "");
 }
 
-/** A word as it is indexed. With its space in front, a search never so much as reads another owner's entries. */
+/** A word as it is indexed. With its space in front, a search never so much as reads another holder's entries. */
 export const termOf = (space: number, word: string): string => `${space}x${word}`;
 
 export const termsIn = (terms: string): string[] => (terms === "" ? [] : terms.split(" "));

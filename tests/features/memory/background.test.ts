@@ -52,7 +52,7 @@ async function embedsWithinCaps(store) {
     limits: { user_daily_tokens: 500_000 },
   }));
   await ask(OWNER, "hello");
-  await paw.http("/api/v1/memory", { owner: `telegram:${ANN}`, content: "my puppy is Rex" });
+  await paw.http("/api/v1/memory", { holder: `telegram:${ANN}`, content: "my puppy is Rex" });
   expect(embedded).toEqual([]);
   await ask(ANN, "hello");
   await until("the memory's vector", async () => (await ask(ANN, "/recall dog")).includes("Rex"));

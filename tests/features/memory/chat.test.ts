@@ -9,7 +9,7 @@ const GUEST = 2000;
 const search = (query) => call("memory_search", { query });
 
 onBothEngines((place) => {
-  it("recalls a memory for its owner alone, in the newest message, and never once it is forgotten", async () => {
+  it("recalls a memory for its holder alone, in the newest message, and never once it is forgotten", async () => {
     const { ask, askInGroup, seenBy, seenInGroup, model } = await startMemory(await place());
     await ask(ANN, "hello");
     expect(await ask(ANN, "/remember my code is 4711")).toContain("#1");
@@ -89,7 +89,7 @@ it("stores by tool without secrets, keeps agents apart, and asks which of severa
   await ask(OWNER, `/remember the tea shop's key is ${MODEL_KEY}`);
   expect(await stored()).toMatchObject([
     { content: "the tea shop's key is [redacted]", source: "command" },
-    { category: "preference", importance: 5, source: "tool", owner: `telegram:${OWNER}`, agent: "default" },
+    { category: "preference", importance: 5, source: "tool", holder: `telegram:${OWNER}`, agent: "default" },
   ]);
   const specs = model.requests[0].body.tools
     .map((tool) => tool.function)
@@ -108,7 +108,7 @@ it("stores by tool without secrets, keeps agents apart, and asks which of severa
 
 it("keeps to the token budget, and treats a memory that reads like an attack as untrusted", async () => {
   const { ask, paw, model } = await startMemory({}, { memory: { recall_tokens: 200 } });
-  const keep = (owner, content) => paw.http("/api/v1/memory", { owner: `telegram:${owner}`, content });
+  const keep = (holder, content) => paw.http("/api/v1/memory", { holder: `telegram:${holder}`, content });
   for (const n of range(12)) await keep(ANN, `garden note ${n} ${"about roses ".repeat(n === 11 ? 100 : 8)}`);
   await ask(ANN, "garden");
   expect(model.requests.at(-1).said).toContain("garden note");

@@ -28,21 +28,21 @@ it("adds, edits and searches with no daemon, and carries it all to another paw",
 
 it("reads an array as it does lines, and forgives case, blanks and quoted numbers", () => {
   const item = {
-    owner: " a:1",
+    holder: " a:1",
     content: "x",
     category: "Event ",
     importance: "4",
     author: null,
     created_at: "2020-01-02 01:00:00+0100",
   };
-  const expected = { owner: "a:1", kind: "person", agent: "default", category: "event", importance: 4 };
+  const expected = { holder: "a:1", kind: "person", agent: "default", category: "event", importance: 4 };
   for (const text of [JSON.stringify([item, item], null, 2), `${JSON.stringify(item)}\n\n`.repeat(2)]) {
     expect(parseExport(text, "f")).toMatchObject([expected, { created_at: Date.UTC(2020, 0, 2) }]);
   }
 });
 
 it("names every bad line of a file", () => {
-  const line = (fields) => JSON.stringify({ owner: "a:1", content: "x", ...fields });
+  const line = (fields) => JSON.stringify({ holder: "a:1", content: "x", ...fields });
   const text = [line(), "{oops", line({ agnet: "work" }), line({ created_at: "01/02/2024" })].join("\n");
   expect(() => parseExport(text, "f")).toThrow(
     /^f:2: not a JSON.*\nf:3: .*agnet.*\nf:4: created_at: must.*\nNothing was/,

@@ -8,7 +8,7 @@ import { callTools } from "../../support/model.ts";
 import { SQLITE } from "../../support/store.ts";
 import { until } from "../../support/util.ts";
 
-export const person = (owner, agent = "default") => ({ kind: "person", owner, agent });
+export const person = (holder, agent = "default") => ({ kind: "person", holder, agent });
 export const HERS = person("chat:ann");
 
 /** Memory's tables with no daemon. A draft may be just its text. */
