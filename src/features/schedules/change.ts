@@ -49,5 +49,5 @@ export function changed(schedule: Schedule, change: Change): Schedule {
   if (state === "active") return schedule;
   // Nothing is owed for the pause, except the only time of one that runs once.
   const [next = null] = timing.type === "at" ? [timing.at] : timesAfter(timing, timezone, Date.now(), 1, created_at);
-  return { ...schedule, state: "active", reason: null, failures: 0, due_at: next };
+  return { ...schedule, state: "active", reason: null, failures: 0, undelivered: 0, due_at: next };
 }

@@ -1,6 +1,6 @@
 // The end of a run: its record, its result, and what becomes of a schedule that keeps failing.
 import type { Report } from "../../contracts/errand.ts";
-import { conversationId, finalMessage } from "../../contracts/message.ts";
+import { type Address, conversationId, finalMessage } from "../../contracts/message.ts";
 import type { Tx } from "../../contracts/store.ts";
 import { clip, escapeMarkdown, oneLine, shorten, storable } from "../../kit/text.ts";
 import { HOUR } from "../../kit/time.ts";
@@ -10,9 +10,9 @@ import type { SchedulesHost } from "./settings.ts";
 import { lock, paused, type Schedule, save } from "./table.ts";
 import { summaryOf } from "./types.ts";
 
-const MAX_FAILURES = 3;
+export const MAX_FAILURES = 3;
 const MAX_KEPT_RESULT = 4000;
-const MAX_REASON = 400;
+export const MAX_REASON = 400;
 
 export async function conclude(host: SchedulesHost, report: Report, tx: Tx): Promise<void> {
   const { errand, turn, reply = "" } = report;
@@ -21,11 +21,12 @@ export async function conclude(host: SchedulesHost, report: Report, tx: Tx): Pro
   const answered = report.outcome === "answered";
   const speaks = answered && reply.trim() !== "";
   const known = await tx.run(
-    `UPDATE schedule_runs SET outcome = ?, detail = ?, told = ?, finished_at = ?, body = NULL,
+    `UPDATE schedule_runs SET outcome = ?, detail = ?, told = ?, sending = ?, finished_at = ?, body = NULL,
        untrusted = CASE WHEN untrusted = 1 THEN 1 ELSE ? END WHERE id = ?`,
     report.outcome === "ignored" ? "stopped" : report.outcome,
     storable(answered ? shorten(reply, MAX_KEPT_RESULT) : clip(report.reason, MAX_REASON)),
     speaks ? "" : null,
+    speaks ? turn : null,
     Date.now(),
     report.tainted ? 1 : 0,
     ref.run,
@@ -59,7 +60,7 @@ export async function pauseAndTell(
   reason: string,
   notice = "",
 ): Promise<void> {
-  const { id, mandate } = schedule;
+  const { mandate } = schedule;
   await save(tx, paused(schedule, reason));
   host.changed(tx);
   const why = [escapeMarkdown(reason), notice].filter(Boolean).join(" ");
@@ -68,15 +69,20 @@ export async function pauseAndTell(
     finalMessage(mandate.from, `${titleOf(schedule)} is paused. ${why}\n\nAsk me to resume it once that is fixed.`),
   );
   const [owner] = mandate.caller.role === "owner" ? [] : await ownerChats(tx, host.config);
-  if (!owner) return;
+  if (owner) await tellOwner(host, tx, owner.to, schedule, why);
+}
+
+/** `why` is Markdown. */
+export function tellOwner(
+  host: SchedulesHost,
+  tx: Tx,
+  to: Address,
+  { id, mandate }: Schedule,
+  why: string,
+): Promise<void> {
   const whose = escapeMarkdown(`${mandate.caller.id} in ${conversationId(mandate.from)}`);
-  await host.send(
-    tx,
-    finalMessage(
-      owner.to,
-      `Schedule ${id} of ${whose} is paused. ${why}\n\n\`paw schedule runs ${id}\` has the details.`,
-    ),
-  );
+  const text = `Schedule ${id} of ${whose} is paused. ${why}\n\n\`paw schedule runs ${id}\` has the details.`;
+  return host.send(tx, finalMessage(to, text));
 }
 
 /** Outside a private chat the prompt is left out, since those who read there may never have seen it. */

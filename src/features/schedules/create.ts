@@ -58,6 +58,7 @@ export function draft({ limits }: SchedulesConfig, plan: Plan): Schedule {
     due_at: timing.type === "at" ? timing.at : (timesAfter(timing, zone.name, now, 1)[0] ?? null),
     asked_at: null,
     failures: 0,
+    undelivered: 0,
     token: null,
     created_at: now,
   };

@@ -6,6 +6,7 @@ import { errorMessage } from "../../kit/errors.ts";
 import { Zone } from "../../kit/zone.ts";
 import { renewMandate } from "../access/api.ts";
 import { pauseAndTell } from "./conclude.ts";
+import { pauseIfUnheard } from "./delivery.ts";
 import { writeRef } from "./lineage.ts";
 import type { SchedulesHost } from "./settings.ts";
 import { count, insertRun, lock, type NewRun, paused, type Schedule, save } from "./table.ts";
@@ -14,7 +15,7 @@ import { BODY, FEATURE, readable } from "./types.ts";
 import { timeNow } from "./view.ts";
 
 type Cause = Pick<NewRun, "cause" | "key" | "body">;
-export type Start = { run: string } | { skipped: "busy" | "no access" };
+export type Start = { run: string } | { skipped: "busy" | "no access" | "unheard" };
 
 /** Does what is due for one schedule, if another daemon has not. */
 export async function fire(host: SchedulesHost, tx: Tx, id: string): Promise<void> {
@@ -57,6 +58,13 @@ export async function startRun(
   if (await count(tx, "schedule_runs WHERE schedule = ? AND outcome = 'running'", id)) {
     await recordSkip(host, tx, schedule, why.cause, "The run before it was still going.");
     return { skipped: "busy" };
+  }
+  // A run by hand, like the only run of one that is done, is not one of a series.
+  const repeats = schedule.state === "active" && why.cause !== "manual";
+  const unheard = repeats && (await pauseIfUnheard(host, tx, schedule));
+  if (unheard) {
+    await recordSkip(host, tx, schedule, why.cause, unheard);
+    return { skipped: "unheard" };
   }
   const { caller } = schedule.mandate;
   const mandate = await renewMandate(tx, host.config, schedule.mandate);

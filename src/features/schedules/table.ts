@@ -8,6 +8,7 @@ import type { Action, RunOutcome, RunView, State, Timing, Trigger } from "./type
 export const migrations = [
   `-- due_at is its next time, and NULL unless it is active. asked_at is set while a run by hand waits for a daemon.
    -- parent is the schedule whose run made it, and token the fingerprint of its webhook's.
+   -- failures counts the runs that failed in a row, and undelivered the results that were given up in a row.
    CREATE TABLE schedules (
      id TEXT PRIMARY KEY,
      caller TEXT NOT NULL,
@@ -24,6 +25,7 @@ export const migrations = [
      due_at BIGINT,
      asked_at BIGINT,
      failures INTEGER NOT NULL DEFAULT 0,
+     undelivered INTEGER NOT NULL DEFAULT 0,
      token TEXT,
      created_at BIGINT NOT NULL
    );
@@ -32,6 +34,7 @@ export const migrations = [
    CREATE INDEX schedules_by_caller ON schedules (caller, state);
 
    -- key and body are a webhook's. told is '' until a turn in the chat has been given the result, then that turn.
+   -- sending is the run's own turn, until it is known what became of its result.
    CREATE TABLE schedule_runs (
      id TEXT PRIMARY KEY,
      schedule TEXT NOT NULL,
@@ -44,12 +47,14 @@ export const migrations = [
      body TEXT,
      untrusted INTEGER NOT NULL DEFAULT 0,
      told TEXT,
+     sending TEXT,
      started_at BIGINT NOT NULL,
      finished_at BIGINT,
      UNIQUE (schedule, key)
    );
    CREATE INDEX schedule_runs_by_schedule ON schedule_runs (schedule, id);
    CREATE UNIQUE INDEX schedule_runs_running ON schedule_runs (schedule) WHERE outcome = 'running';
+   CREATE INDEX schedule_runs_sending ON schedule_runs (schedule, id) WHERE sending IS NOT NULL;
    CREATE INDEX schedule_runs_told ON schedule_runs (chat, told) WHERE told IS NOT NULL;`,
 ];
 
@@ -67,6 +72,7 @@ export interface Schedule {
   due_at: number | null;
   asked_at: number | null;
   failures: number;
+  undelivered: number;
   token: string | null;
   created_at: number;
 }
@@ -106,10 +112,13 @@ export async function insert(tx: Tx, { mandate, action, timing, ...plain }: Sche
 }
 
 /** Stores the fields that can change. The row must have been read with `lock`. */
-export async function save(tx: Tx, { id, state, reason, due_at, asked_at, failures, token }: Schedule): Promise<void> {
-  const sql =
-    "UPDATE schedules SET state = ?, reason = ?, due_at = ?, asked_at = ?, failures = ?, token = ? WHERE id = ?";
-  await tx.run(sql, state, reason, due_at, asked_at, failures, token, id);
+export async function save(tx: Tx, schedule: Schedule): Promise<void> {
+  const { id, state, reason, due_at, asked_at, failures, undelivered, token } = schedule;
+  await tx.run(
+    `UPDATE schedules SET state = ?, reason = ?, due_at = ?, asked_at = ?, failures = ?, undelivered = ?, token = ?
+     WHERE id = ?`,
+    ...[state, reason, due_at, asked_at, failures, undelivered, token, id],
+  );
 }
 
 export const paused = (schedule: Schedule, reason: string | null): Schedule => ({

@@ -1,5 +1,6 @@
 // The built daemon. A test makes a schedule due by moving its stored time.
 import { expect, it } from "vitest";
+import { ApiError } from "../../adapters/telegram/rules.ts";
 import { sql } from "../../core/rig.ts";
 import { ANN, GROUP, OWNER, startChat } from "../../support/chat.ts";
 import { answer, call, callTools } from "../../support/model.ts";
@@ -121,4 +122,20 @@ it("is set up with no daemon, and then calls a tool from a webhook with no model
   await ask(OWNER, "/new");
   await ask(OWNER, "hi");
   expect(model.requests.map(({ said }) => said)).toEqual([expect.stringContaining("Note from paw"), "hi"]);
+});
+
+it("pauses the schedule of a member who blocked the bot, and tells the owner", async () => {
+  const { telegram, model, paw, ask } = await startChat({ channel: { allow: [ANN] } });
+  model.respond = (request) => (isRun(request) ? answer(request) : callTools(request));
+  await ask(ANN, call("schedule", { prompt: "Q1", every: "1h" }));
+  telegram.before = ({ params }) => {
+    if (Number(params?.chat_id) === ANN) throw new ApiError(403, "Forbidden: bot was blocked by the user");
+  };
+  for (const runs of [1, 2, 3]) {
+    makeDue(paw);
+    await until("a dead letter", () => sql(paw, "SELECT id FROM outbox WHERE state = 'dead'").length === runs);
+  }
+  makeDue(paw);
+  await telegram.shows(OWNER, /is paused.*not delivered 3 times in a row.*blocked/);
+  expect(model.requests.filter(isRun)).toHaveLength(3);
 });

@@ -51,6 +51,7 @@ export async function start(now = "2026-02-04T06:00Z", place = { home: scratch()
     store,
     toolNames: ["flow_run", "mcp_*"],
     conversations: { transcripts: async () => [] },
+    queues: { repliesTo: async () => [{ state: "sent" }] },
     emit() {},
     changed() {},
     redact: (text) => text,
@@ -59,7 +60,7 @@ export async function start(now = "2026-02-04T06:00Z", place = { home: scratch()
   };
   const parts = await schedules.setup(host);
   const conclude = (errand, outcome) => store.write((tx) => parts.concluded({ turn: "t", errand, ...outcome }, tx));
-  const answer = (errand, reply = "Done.") => conclude(errand, { outcome: "answered", reply });
+  const answer = (errand, reply = "Done.", turn = "t") => conclude(errand, { outcome: "answered", reply, turn });
   async function tick(time = Date.now()) {
     setClock(time);
     while ((await lookAhead(host)).due <= Date.now()) await fireDue(host);

@@ -55,6 +55,24 @@ onBothEngines((place) => {
     expect((await change(id, "resume")).schedule.next[0]).toBe("2026-02-25T06:30:00+00:00");
   });
 
+  it("pauses a job whose results are given up, however late, and tells an owner elsewhere once", async () => {
+    const { host, call, runUntil, answer, orders, sent, all, change, history } = await at("06:00");
+    host.config.owners.push("irc:second");
+    await call("schedule", { prompt: "Q1", every: "1h" });
+    // Each result waits until two more have followed it, and only the third arrives.
+    host.queues.repliesTo = async (_reader, { id }) => [
+      { state: orders.length - id < 2 ? "queued" : id === "3" ? "sent" : "dead", error: "blocked" },
+    ];
+    const finish = (order) => answer(order, "Done.", `${orders.length}`);
+    expect(await runUntil("2026-02-25T06:10Z", finish)).toHaveLength(8);
+    expect(sent.filter((text) => text.includes("paused"))).toEqual([
+      expect.stringMatching(/^second: .* is paused\. Its results were not delivered 3 times in a row: blocked/),
+    ]);
+    expect((await history()).filter((run) => run === "time failed")).toHaveLength(5);
+    await change((await all())[0].id, "resume");
+    expect(await runUntil("2026-02-25T09:10Z", finish)).toHaveLength(11);
+  });
+
   it("gives a chat's next turn the newest results once, and again if that turn restarts", async () => {
     const { parts, add, runUntil, answer, orders } = await at("06:00");
     await add({ every: "1m" });
@@ -128,6 +146,15 @@ it.each([
   expect(await runUntil("2026-02-05T06:00Z")).toEqual([]);
   expect([await history(), sent]).toEqual([["time skipped"], []]);
   expect((await all())[0].reason).toMatch(/no longer has the access/);
+});
+
+it("pauses a schedule whose channel was removed before it runs again, and tells an owner", async () => {
+  const { host, add, runUntil, sent } = await start();
+  host.config.channels.old = {};
+  await add({ every: "1h", to: "old:chat" });
+  delete host.config.channels.old;
+  expect(await runUntil("2026-02-05T06:00Z")).toEqual([]);
+  expect(sent).toEqual([expect.stringMatching(/^own: .* is paused\. Its channel old is not in the config/)]);
 });
 
 it("pauses a schedule whose zone can no longer be read, and runs the others", async () => {
