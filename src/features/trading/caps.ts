@@ -27,7 +27,8 @@ export const today = ({ config }: TradingHost): string => new Zone(config.timezo
 
 /** An unfinished order counts in full, and a finished one for what it filled. */
 export async function tradedOn(reader: Reader, mode: Mode, day: string): Promise<Decimal> {
-  const rows = await reader.all<{ usd: string }>("SELECT usd FROM trade_orders WHERE day = ? AND mode = ?", day, mode);
+  const sql = "SELECT usd FROM trade_orders WHERE day = ? AND mode = ? AND state <> 'failed'";
+  const rows = await reader.all<{ usd: string }>(sql, day, mode);
   return sum(rows.map(({ usd }) => usd));
 }
 

@@ -153,11 +153,13 @@ export class Desk {
     return locked(this.host.store, async (tx) => {
       const before = await getOrder(tx, id);
       if (!advances(before, fill)) return before;
-      const usd = isUnfinished(fill)
-        ? before.usd
-        : Decimal(fill.cost)
-            .times(before.rate ?? "0")
-            .toFixed();
+      // One that is given up keeps its worth, since it may yet be found open.
+      const usd =
+        isUnfinished(fill) || fill.state === "failed"
+          ? before.usd
+          : Decimal(fill.cost)
+              .times(before.rate ?? "0")
+              .toFixed();
       const changes = { ...fill, usd, updated_at: Date.now() };
       await update(tx, "trade_orders", id, changes);
       const order = { ...before, ...changes };

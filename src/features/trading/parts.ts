@@ -1,3 +1,4 @@
+import { notInGroups } from "../../contracts/author.ts";
 import type { FeatureParts } from "../../contracts/feature.ts";
 import { actions } from "./actions.ts";
 import { Desk } from "./desk.ts";
@@ -11,10 +12,12 @@ export function parts(host: TradingHost): FeatureParts {
   // A PEM's body gives the key away without the lines around it.
   for (const line of trading.api_secret?.reveal().match(/^[\w+/=]{16,}$/gm) ?? []) host.conceal(line);
   const desk = new Desk(host);
-  const { tools, guard } = actions(desk);
+  const { tools: acting, guard } = actions(desk);
+  const tools = [...readingTools(desk), ...acting];
   const { mode, pairs, max_trade_usd, max_daily_usd, dollar_coins } = trading;
   return {
-    tools: [...readingTools(desk), ...tools],
+    tools,
+    forbids: notInGroups(tools.map(({ name }) => name)),
     guard,
     service: (signal) => host.exclusively("watch", signal, (held) => new Watcher(desk).run(held)),
     shared: async () => ({

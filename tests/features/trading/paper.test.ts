@@ -1,16 +1,20 @@
 import { expect, it } from "vitest";
+import { GROUP } from "../../support/chat.ts";
+import { call } from "../../support/model.ts";
 import { until } from "../../support/util.ts";
 import { coinbase } from "./coinbase.ts";
-import { idIn, MEMBER, startTrading } from "./rig.ts";
+import { idIn, MEMBER, OWNER, startTrading } from "./rig.ts";
 
 it("trades on paper by default, unasked and in exact decimals, and never uses the keys", async () => {
-  const { use, exchange, next, model, overview } = await startTrading(
+  const { use, exchange, next, model, overview, telegram } = await startTrading(
     coinbase,
     { paper_fee_percent: 0 },
     { agents: { default: { model: "local/test" } } },
   );
   expect(await use("trade_prices")).toContain("BTC/USD: bid 50000, ask 50000");
   expect(await use("trade_prices", {}, MEMBER)).toContain("There is no tool");
+  telegram.mention(GROUP, OWNER, call("trade_balances"));
+  expect(await next(/Got: /, GROUP)).toContain("Ask in a private chat");
 
   exchange.prices["BTC/USD"] = "100";
   const first = await use("trade_buy", { pair: "btc-usd", spend: 10, stop_loss: null });

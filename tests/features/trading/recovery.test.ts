@@ -73,6 +73,19 @@ it("takes up an order that arrives after it was given up, with its exits", async
   expect(await overview()).toMatchObject({ today_usd: "100.00", positions: [{ held: "0.002", stop_loss: "45000" }] });
 });
 
+it("counts in full an order that was given up and is then found open", async () => {
+  const { say, decide, next, exchange, age, overview } = await startTrading(coinbase, LIVE);
+  exchange.script.push("late");
+  say("trade_buy", { pair: "BTC/USD", amount: "0.002", limit_price: "40000" });
+  await decide();
+  await until("the request", () => exchange.script.length === 0);
+  age();
+  await next(/Not placed/);
+  exchange.arrival.resolve();
+  await next(/Got: /);
+  expect(await overview()).toMatchObject({ today_usd: "80.00", orders: [{ state: "open" }] });
+});
+
 it("says once that an exit is refused and keeps trying, and lets go of coins that were sold elsewhere", async () => {
   const { approved, next, exchange, telegram, overview, age } = await startTrading(coinbase, LIVE);
   await approved("trade_buy", BUY);
