@@ -77,9 +77,27 @@ async function through(...steps) {
 
 it("says nothing of blips, or of a channel that was stopped", async () => {
   vi.mocked(tellDown).mockReset();
-  await through(["degraded", 110], ["connected", 2], ["connecting", 110], ["stopped", 1000], ["connecting", 110]);
+  await through(["degraded", 110], ["connected", 120], ["connecting", 110], ["stopped", 1000], ["connecting", 110]);
   expect(tellDown).not.toHaveBeenCalled();
 });
+
+it.each([2, 30])(
+  "tells once of a channel that connects for only %i s at a time, and once when it holds",
+  async (up) => {
+    vi.mocked(tellDown).mockReset().mockResolvedValue(true);
+    vi.mocked(tellBack).mockReset();
+    const flapping = Array(20)
+      .fill([
+        ["connecting", 100],
+        ["connected", up],
+      ])
+      .flat();
+    await through(...flapping, ["connected", 200]);
+    expect(tellDown).toHaveBeenCalledTimes(1);
+    expect(vi.mocked(tellDown).mock.calls[0][3]).toContain("connects only briefly");
+    expect(tellBack).toHaveBeenCalledTimes(1);
+  },
+);
 
 it("tells of a failed channel sooner, and tries until someone is told", async () => {
   vi.mocked(tellDown)
