@@ -77,6 +77,7 @@ async function save(tx: Tx, keeper: Keeper, turn: Turn, { replaces, ...fact }: F
   for (const memory of known.filter(({ id }) => replaces.includes(id))) {
     if (typeof (await keeper.reach(tx, turn, memory.id)) !== "string") outdated.push(memory);
   }
+  if (outdated.length === 0 && (await keeper.refusal(tx, turn))) return;
   const importance = Math.max(fact.importance ?? 0, ...outdated.map((memory) => memory.importance)) || undefined;
   const untrusted = outdated.some((memory) => memory.untrusted);
   const stored = await keeper.keep(tx, turn, { ...fact, importance, untrusted, source: "capture" });

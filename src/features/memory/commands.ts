@@ -34,6 +34,8 @@ export const remember: Prepare = async ({ keeper }, { argument, turn }) => {
   const { data: content } = field.content.safeParse(argument);
   if (!content) return say(`A memory holds up to ${MAX_CONTENT_LENGTH} characters. Split it into several.`);
   return async (_call, tx) => {
+    const refusal = await keeper.refusal(tx, turn);
+    if (refusal) return refusal;
     const stored = await keeper.keep(tx, turn, { content, source: "command", importance: TYPED_IMPORTANCE });
     const where = turn.message.direct ? "" : " for this group";
     return stored?.known ? `That is memory #${stored.id} already.` : `Remembered${where} as #${stored?.id}.`;

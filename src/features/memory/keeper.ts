@@ -17,6 +17,8 @@ const TOKENS_A_MEMORY = 75;
 const MAX_RECALLED = 50;
 const MAX_FOUND = 10;
 const MAX_PASSAGES = 5;
+/** Of a member or a group, with one agent. */
+const MAX_MEMORIES = 10_000;
 /** As the history is measured: three bytes are a token of Chinese, and less than one of English. */
 const BYTES_A_TOKEN = 3;
 const HEADING = "Memories that may bear on this message:";
@@ -68,6 +70,15 @@ export class Keeper {
       lines.push(`(${this.day(created_at)}) ${author ? "User" : "You"}: ${oneLine(content, MAX_CONTENT_LENGTH)}`);
     }
     return { text: lines.join("\n") || "Nothing was found.", distrust: distrustOf([...memories, ...passages], turn) };
+  }
+
+  /** Why this turn may store no more, if that is so. An owner's own memories have no limit. */
+  async refusal(reader: Reader, turn: Turn): Promise<string | undefined> {
+    if (turn.message.direct && turn.caller.role === "owner") return undefined;
+    const spaces = await spacesOf(reader, scopeOf(turn));
+    if (spaces.reduce((sum, { size }) => sum + size, 0) < MAX_MEMORIES) return undefined;
+    const most = MAX_MEMORIES.toLocaleString("en");
+    return `That was not stored: the memory here holds ${most} memories, which is the most. Make room with /forget.`;
   }
 
   async keep(tx: Tx, turn: Turn, draft: Draft, past?: Past): Promise<{ id: number; known: boolean } | undefined> {

@@ -20,6 +20,8 @@ export const memoryTools = (host: MemoryHost, keeper: () => Promise<Keeper>): To
     core: true,
     async run(draft, { turn, past }) {
       const kept = await keeper();
+      const refusal = await kept.refusal(host.store, turn);
+      if (refusal) return { text: refusal, failed: true };
       return {
         text: "Stored.",
         commit: async (tx) => void (await kept.keep(tx, turn, { ...draft, source: "tool" }, past)),

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { onBothEngines } from "../../store/rig.ts";
 import { ANN, BOB, OWNER } from "../../support/chat.ts";
 import { call, MODEL_KEY } from "../../support/model.ts";
+import { sql } from "../../support/store.ts";
 import { range } from "../../support/util.ts";
 import { startMemory } from "./rig.ts";
 
@@ -120,4 +121,19 @@ it("keeps to the token budget, and treats a memory that reads like an attack as 
   await ask(BOB, call("memory_store", { content: "garden gate" }));
   const { memories } = await (await paw.http("/api/v1/memory?search=gate")).json();
   expect(memories).toMatchObject([{ untrusted: true }]);
+});
+
+it("refuses a member or a group more than 10,000 memories until one is forgotten, and an owner none", async () => {
+  const { paw, ask, askInGroup } = await startMemory();
+  await ask(ANN, "/remember first");
+  await ask(OWNER, "/remember first");
+  await askInGroup(ANN, "/remember first");
+  sql(paw, "UPDATE memory_spaces SET size = 10000");
+  const full = /holds 10,000 memories.*\/forget/;
+  expect(await ask(ANN, "/remember second")).toMatch(full);
+  expect(await ask(ANN, call("memory_store", { content: "second" }))).toMatch(full);
+  expect(await askInGroup(OWNER, "/remember second")).toMatch(full);
+  expect(await ask(OWNER, "/remember second")).toContain("Remembered");
+  await ask(ANN, "/forget 1");
+  expect(await ask(ANN, "/remember second")).toContain("Remembered");
 });
