@@ -46,8 +46,8 @@ export const job = ({ goal }: Project, name: string, specialty: string, task: st
     task,
   ].join("\n\n");
 
-export const standing = ({ status }: Pick<Task, "status">): string =>
-  status === "review" ? "finished" : spoken(status);
+export const standing = ({ status, reason }: Pick<Task, "status" | "reason">): string =>
+  status === "review" ? "finished" : status === "done" && reason ? "unfinished" : spoken(status);
 
 /** What the boss hears when a worker's task comes to rest. */
 export function outcomeOf({ status, result, reason }: Task): string {

@@ -17,6 +17,7 @@ const STANDINGS: Record<TaskCard["status"], [Tone, string]> = {
   blocked: ["warn", "blocked"],
   done: ["good", "finished"],
 };
+const CUT_SHORT: [Tone, string] = ["quiet", "unfinished"];
 
 const joined = (...parts: (string | null)[]): string => parts.filter(Boolean).join(" · ");
 
@@ -64,7 +65,7 @@ export function ProjectCard({ project, onStop }: { project: ProjectView; onStop(
 }
 
 function WorkerRow({ worker: { specialty, task } }: { worker: WorkerView }): VNode {
-  const [tone, standing] = STANDINGS[task.status];
+  const [tone, standing] = task.status === "done" && task.reason ? CUT_SHORT : STANDINGS[task.status];
   return (
     <Row title={task.title} detail={joined(specialty, task.lead, task.model, `task ${task.id}`, task.reason)}>
       <Badge tone={tone}>{standing}</Badge>

@@ -96,12 +96,12 @@ export async function removeTask(tx: Tx, id: number): Promise<void> {
   await tx.run("DELETE FROM tasks WHERE id = ?", id);
 }
 
-/** Ends a watch, and leaves the task done if it was in review, or blocked with `reason` if it was still active. */
+/** Ends a watch, and with it the task, unless that was set aside. One that is cut short keeps a `reason` to say so. */
 export async function releaseTask(tx: Tx, id: number, reason: string): Promise<void> {
   const task = { ...(await lockTask(tx, id)), watcher: null };
-  if (isActive(task)) await move(tx, PAW, task, "blocked", reason);
-  else if (task.status === "review") await move(tx, PAW, task, "done");
-  else await saveTask(tx, task);
+  if (task.status === "inbox" || task.status === "done") return saveTask(tx, task);
+  const done = await move(tx, PAW, task, "done");
+  if (task.status !== "review") await saveTask(tx, { ...done, reason: task.reason ?? reason });
 }
 
 /** Stores `task` in another column. The board must be locked. */

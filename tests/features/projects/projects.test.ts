@@ -81,7 +81,8 @@ it("stops with all its workers, by tool, by /stop and by route", async () => {
     await way(await waiting());
     await until("the project to stop", async () => (await project()).state === "stopped");
     await settled();
-    expect(await project()).toMatchObject({ rounds: 1, workers: Array(2).fill({ task: { status: "blocked" } }) });
+    const task = { status: "done", reason: expect.stringContaining("stopped") };
+    expect(await project()).toMatchObject({ rounds: 1, workers: Array(2).fill({ task }) });
   }
   expect(count(telegram.texts(OWNER).join("\n"), '"Endless", was stopped.')).toBe(3);
   expect((await api(`/projects/${(await project()).id}/stop`, {})).error).toContain("already stopped");
