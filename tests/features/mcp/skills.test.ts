@@ -2,10 +2,12 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { expect, it } from "vitest";
+import { SkillServers } from "../../../src/features/mcp/skill-servers.ts";
 import { call, callTools, Model } from "../../support/model.ts";
 import { Paw } from "../../support/paw.ts";
+import { childrenOf } from "../../support/processes.ts";
 import { needProgram } from "../../support/programs.ts";
-import { json, scratch, serve } from "../../support/util.ts";
+import { json, scratch, serve, until } from "../../support/util.ts";
 import { here } from "./rig.ts";
 
 needProgram("bwrap");
@@ -52,7 +54,9 @@ it("runs a skill's server in the sandbox, with its own secrets and for as long a
   expect(await paw.ask(call("mcp_notes_crash"))).toContain("switched");
   expect(await paw.ask(call("mcp_nosy_any"))).toContain("No such file");
 
+  expect(childrenOf(paw.daemon.pid)).not.toEqual([]);
   await paw.cli("secret", "remove", "NOTES_KEY");
+  await until("the server to end", () => childrenOf(paw.daemon.pid).length === 0);
   expect(await paw.ask(call("mcp_notes_env"))).toContain("cannot be used");
   await paw.cli("skill", "disable", "notes");
   expect(await paw.ask(call("mcp_notes_env"))).toContain("no tool named");
@@ -70,4 +74,12 @@ it("puts a skill's url before the network guard", async () => {
   expect(await paw.ask(call("mcp_unlisted_any"))).toContain("private or reserved");
   expect(await paw.ask(call("mcp_listed_any"))).toContain("HTTP 401");
   expect(new Set(hits)).toEqual(new Set(["listed"]));
+});
+
+it("warns once of a skill's server whose name is taken", () => {
+  const warnings = [];
+  const servers = new SkillServers({ config: { mcp: { notes: {} } }, log: { warn: (text) => warnings.push(text) } });
+  const skills = [{ id: "notes", mcp: { url: "http://127.0.0.1" } }];
+  expect([servers.of(skills), servers.of(skills)]).toEqual([[], []]);
+  expect(warnings).toEqual([expect.stringContaining("too like notes")]);
 });
