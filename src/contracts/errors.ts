@@ -1,3 +1,5 @@
+import { errorCode, errorMessage } from "../kit/errors.ts";
+
 /** The platform answered a send with a no, so the message surely did not arrive. */
 export class SendError extends Error {
   constructor(
@@ -65,6 +67,15 @@ export class CommandError extends Error {
   ) {
     super(message);
   }
+}
+
+/** Why a command could not write its output to a new file. */
+export function cannotCreate(file: string, error: unknown): CommandError {
+  const causes: Record<string, string> = {
+    EEXIST: "it exists already. Name a new file",
+    ENOENT: "its folder does not exist. Make that first",
+  };
+  return new CommandError(`Cannot write ${file}: ${causes[errorCode(error) ?? ""] ?? errorMessage(error)}.`);
 }
 
 /** The database cannot be written for now: a full disk, a lost connection. The same write may work later. */

@@ -30,7 +30,7 @@ const Filter = z.object({
   since: moment(0).optional(),
   until: moment(DAY).optional(),
   before: words.optional(),
-  limit: z.coerce.number().int().min(1).max(MAX_PAGE).default(50),
+  limit: z.coerce.number("must be a number").int().min(1).max(MAX_PAGE).default(50),
 });
 export type Filter = z.output<typeof Filter>;
 

@@ -2,10 +2,9 @@
 import { open } from "node:fs/promises";
 import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { CommandError, EXIT, HttpError } from "../../contracts/errors.ts";
+import { CommandError, cannotCreate, EXIT, HttpError } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import type { Host } from "../../contracts/host.ts";
-import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { columns, oneLine } from "../../kit/text.ts";
 import { exported, FORMATS, isFormat } from "./export.ts";
 import { type Filter, parseFilter, readPage } from "./query.ts";
@@ -62,8 +61,7 @@ async function save(file: string, read: Read, filter: Filter): Promise<Printed> 
   const format = extname(file).slice(1).toLowerCase();
   if (!isFormat(format)) throw new CommandError("--export takes a file name that ends in .jsonl or .csv.", EXIT.usage);
   const handle = await open(file, "wx", 0o600).catch((error) => {
-    const exists = errorCode(error) === "EEXIST";
-    throw new CommandError(exists ? `${file} exists already. Pick another name.` : errorMessage(error));
+    throw cannotCreate(file, error);
   });
   await pipeline(exported(read, filter, format), handle.createWriteStream());
   return { data: { file }, text: `Wrote ${file}.` };

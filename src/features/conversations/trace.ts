@@ -22,7 +22,7 @@ const WORST_FIRST = ["dead", "dropped", "queued", "sent"] as const;
 export const Question = z.object({
   conversation: conversationName,
   at: z.string().max(100).optional(),
-  limit: z.coerce.number().int().min(1).max(200).default(20),
+  limit: z.coerce.number("must be a number").int().min(1).max(200).default(20),
 });
 
 /** What became of a chat's newest messages, or of those around a time. `ended`: no daemon is running. */

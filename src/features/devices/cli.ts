@@ -14,6 +14,7 @@ import { DEVICES_PATH, type Invitation, isLoopbackUrl } from "./types.ts";
 async function newInvitation({ config, store, callDaemon }: CliContext, name?: string): Promise<Invitation> {
   // Only a running daemon knows an address that it learnt from a tunnel.
   const running = await callDaemon(DEVICES_PATH).catch(() => undefined);
+  if (!running) process.stderr.write("paw is not running here. The link works once it is: run `paw start`.\n");
   const learnt = isRecord(running) && typeof running.public_url === "string" ? running.public_url : undefined;
   return store.write((tx) => inviteAs(tx, CLI, learnt ?? config.server.public_url ?? localUrl(config.server), name));
 }

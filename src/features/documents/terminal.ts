@@ -1,8 +1,7 @@
 // These work while the feature is off too, so that what was written can always be had.
 import { writeFile } from "node:fs/promises";
-import { CommandError, EXIT } from "../../contracts/errors.ts";
+import { CommandError, cannotCreate, EXIT } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
-import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { columns } from "../../kit/text.ts";
 import { exported } from "./export.ts";
 import { Shelf } from "./shelf.ts";
@@ -30,8 +29,7 @@ export async function save(context: CliContext): Promise<Printed> {
   // A model wrote this, and must not drive the terminal.
   if (!file) return { text: text.replace(/(?![\n\t])\p{Cc}/gu, "").replace(/\n$/, ""), data: { id, format, text } };
   await writeFile(file, text, { flag: "wx", mode: 0o600 }).catch((error) => {
-    const why = errorCode(error) === "EEXIST" ? "it exists already. Name a new file" : errorMessage(error);
-    throw new CommandError(`Cannot write ${file}: ${why}.`);
+    throw cannotCreate(file, error);
   });
   return { text: `Wrote ${file}.`, data: { id, format, file } };
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { CommandError, HttpError } from "../../contracts/errors.ts";
+import { CommandError } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { columns, oneLine, plural } from "../../kit/text.ts";
@@ -53,7 +53,7 @@ function open(context: CliContext): { library: Library; flow: FlowFile; files: R
     return { library, flow, files: Object.fromEntries(files) };
   } catch (error) {
     if (errorCode(error) === "ENOENT") throw new CommandError(`There is no file ${argument}.`);
-    throw error instanceof HttpError ? new CommandError(error.message) : error;
+    throw error;
   }
 }
 

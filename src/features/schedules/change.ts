@@ -11,7 +11,8 @@ import { describe, viewOf } from "./view.ts";
 /** Ids are typed and pasted, so case and padding do not count. */
 export const cleanId = (id: string): string => oneLine(id, 40).toLowerCase();
 
-export const noSuchSchedule = (id: string): Error => new RefusedError(`There is no schedule "${cleanId(id)}".`, 404);
+export const noSuchSchedule = (id: string): Error =>
+  new RefusedError(`There is no schedule "${cleanId(id)}". The list has their ids.`, 404);
 
 /** The command line does not know an address that the daemon has learnt. */
 type Addressed = { config: Config; publicUrls?(): string[] };

@@ -74,11 +74,10 @@ export async function create(context: CliContext): Promise<Printed> {
   const given: Answers = { author: userInfo().username, ...flags, id: args[0] };
   const complete = given.id && given.starter && given.description && (given.url ?? given.program);
   const parsed = ideaSchema.safeParse(!complete && onTerminal(context) ? await interview(given) : given);
-  if (!parsed.success)
-    throw new CommandError(
-      `${describeIssues(parsed.error)}\nWithout a terminal, give the id, --starter, --description, and --url or --program.`,
-      EXIT.usage,
-    );
+  if (!parsed.success) {
+    const needs = "Without a terminal, give the id, --starter, --description, and --url or --program.";
+    throw new CommandError(complete || onTerminal(context) ? describeIssues(parsed.error) : needs, EXIT.usage);
+  }
   const idea = parsed.data;
   const manifest = draft(idea);
   const folder = resolve(expandHome(textFlag(flags.out) ?? idea.id));

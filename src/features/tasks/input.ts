@@ -12,7 +12,8 @@ import {
 
 const MAX_NAME_LENGTH = 200;
 
-export const noSuchTask = (id: number | string): Error => new RefusedError(`There is no task ${id}.`, 404);
+export const noSuchTask = (id: number | string): Error =>
+  new RefusedError(`There is no task ${id}. The list has their numbers.`, 404);
 
 const name = z.string().trim().max(MAX_NAME_LENGTH);
 

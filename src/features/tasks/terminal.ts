@@ -1,8 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { CommandError, RefusedError } from "../../contracts/errors.ts";
+import { cannotCreate, RefusedError } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import type { Tx } from "../../contracts/store.ts";
-import { errorCode, errorMessage } from "../../kit/errors.ts";
 import { columns, oneLine, plural } from "../../kit/text.ts";
 import { detailOf } from "./activity.ts";
 import { changeTask, createTask, removeTask } from "./board.ts";
@@ -71,8 +70,7 @@ export async function dump({ store, args: [file] }: CliContext): Promise<Printed
   const text = JSON.stringify({ tasks }, null, 2);
   if (!file) return { text, data: { tasks } };
   await writeFile(file, `${text}\n`, { flag: "wx", mode: 0o600 }).catch((error) => {
-    const why = errorCode(error) === "EEXIST" ? "it exists already. Name a new file" : errorMessage(error);
-    throw new CommandError(`Cannot write ${file}: ${why}.`);
+    throw cannotCreate(file, error);
   });
   return { text: `Wrote ${plural(tasks.length, "task")} to ${file}.`, data: { file, count: tasks.length } };
 }

@@ -16,6 +16,8 @@ async function set(context: CliContext): Promise<Printed> {
   }
   const hosts = checkedHosts({ name, hosts: Array.isArray(flags.host) ? flags.host.map(String) : [] });
   const value = await (await import("./read-value.ts")).readValue(`Value of ${name} (not shown): `);
+  if (!value.trim())
+    throw new VaultInputError(`The value is empty. It goes on standard input: paw secret set ${name} < FILE`);
   const hadKey = findKey(context) !== undefined;
   const grant = await (await import("../integrations/api.ts")).grantOnSet(context, name, { actor: CLI });
   let granted = "";

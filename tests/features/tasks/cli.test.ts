@@ -39,7 +39,7 @@ it("starts and stops work beside a daemon, and has the next one catch up with wh
   });
   expect(await paw.cli("task", "edit", "9", "--title", "x")).toMatchObject({
     code: 1,
-    stderr: "There is no task 9.\n",
+    stderr: "There is no task 9. The list has their numbers.\n",
   });
   expect((await paw.cli("task", "add", "x", "--priority", "asap")).code).toBe(2);
 }, 120_000);
