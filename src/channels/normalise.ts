@@ -7,7 +7,8 @@ export const MAX_ATTACHMENTS = 20;
 /** A key, a chat and a thread share one index entry, of which PostgreSQL allows 2,704 bytes. */
 const MAX_ID_BYTES = 800;
 const MAX_NAME_LENGTH = 100;
-const MAX_QUOTE_LENGTH = 4000;
+/** A forward arrives as a quote: room for a whole chat message, with the addresses behind its links. */
+const MAX_QUOTE_LENGTH = 16_000;
 
 /** An id that cannot be stored as it is becomes its hash, so that it stays apart from every other. */
 const indexable = (id: string): string =>

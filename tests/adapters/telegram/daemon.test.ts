@@ -146,7 +146,7 @@ it("makes one turn of an album, and keeps the captions of a forwarded one", asyn
     const document = { file_id: `f${i}`, mime_type: "text/plain" };
     telegram.say(ANN, undefined, { media_group_id: "a", document, caption: i === 0 ? "Q1" : undefined });
   }
-  for (const caption of [undefined, "tangerine", "quince"]) {
+  for (const caption of [undefined, "tangerine".padStart(4096, "x"), "quince"]) {
     const document = { file_id: "f0", mime_type: "text/plain" };
     telegram.say(ANN, undefined, { media_group_id: "b", document, caption, forward_origin: {} });
   }
@@ -154,5 +154,5 @@ it("makes one turn of an album, and keeps the captions of a forwarded one", asyn
   await telegram.shows(ANN, /A1/);
   await drained(paw);
   expect(model.requests).toHaveLength(2);
-  expect(model.requests[1].raw).toMatch(/someone: tangerine\\nquince/);
+  expect(model.requests[1].raw).toMatch(/someone: x+tangerine\\nquince/);
 });
