@@ -32,7 +32,8 @@ export interface BackendContext {
   readonly log: Log;
   readonly network: Network;
   readonly sandbox: Sandbox;
-  readonly state: State;
+  /** Erased with the transcript, and shared by all backends. */
+  stateOf(transcript: string): State;
 }
 
 /** `Own`: the values of the backend's own settings. */

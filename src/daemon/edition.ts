@@ -15,7 +15,7 @@ import type { Sandbox } from "../kit/sandbox/index.ts";
 import { conversations } from "../store/conversations.ts";
 import { storedFiles } from "../store/files.ts";
 import { historyReaders } from "../store/history.ts";
-import { scopedState } from "../store/state.ts";
+import { scopedState, transcriptScope } from "../store/state.ts";
 import { isWaiting, resolveWait } from "../store/waits.ts";
 import type { Core } from "./core.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -50,7 +50,7 @@ export class Edition {
       (name) => ({
         ...shared,
         log: logs(name),
-        state: scopedState(store, `backend:${name}`),
+        stateOf: (transcript) => scopedState(store, transcriptScope(transcript)),
       }),
     );
   }

@@ -13,6 +13,7 @@ import { outcomeOf, queued, recordArrival, recordOutcome } from "../../src/store
 import { backlogs, laneState, TURNS } from "../../src/store/lanes.ts";
 import * as outbox from "../../src/store/outbox.ts";
 import { prune } from "../../src/store/prune.ts";
+import { scopedState, transcriptScope } from "../../src/store/state.ts";
 import { appendEntry, loadEntries } from "../../src/store/transcript.ts";
 import { beginWait, resolveWait, takeWait } from "../../src/store/waits.ts";
 import { range } from "../support/util.ts";
@@ -46,6 +47,14 @@ onBothEngines((place) => {
     expect(new Set(opened.map(({ transcript }) => transcript)).size).toBe(1);
     await db.write((tx) => conversations.startAfresh(tx, CHAT));
     expect((await db.write((tx) => openConversation(tx, CHAT))).transcript).not.toBe(opened[0].transcript);
+  });
+
+  it("erases what a backend keeps of a transcript with it, and of no other", async () => {
+    const { db } = await create();
+    const { transcript } = await db.write((tx) => openConversation(tx, CHAT));
+    for (const id of [transcript, "other"]) await scopedState(db, transcriptScope(id)).set("acp/default", id);
+    await db.write((tx) => conversations.erase(tx, CHAT, transcript));
+    expect(await db.all("SELECT value FROM state WHERE key = 'acp/default'")).toEqual([{ value: '"other"' }]);
   });
 
   it("takes NUL and lone surrogates in every text", async () => {

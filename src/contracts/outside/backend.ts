@@ -24,7 +24,7 @@ export class OutsideBackend<S extends OutsideSettings> implements Backend<S> {
 
   constructor(
     private readonly protocol: Protocol<S>,
-    private readonly context: Pick<BackendContext, "home" | "sandbox" | "state">,
+    private readonly context: Pick<BackendContext, "home" | "sandbox" | "stateOf">,
   ) {}
 
   async *step(request: StepRequest<S>, signal: AbortSignal): AsyncIterable<StepEvent> {
@@ -107,15 +107,15 @@ export class OutsideBackend<S extends OutsideSettings> implements Backend<S> {
   }
 
   async #recall(request: StepRequest<S>): Promise<Earlier | undefined> {
-    return remembered.safeParse(await this.context.state.get(keyOf(request))).data;
+    return remembered.safeParse(await this.context.stateOf(request.turn.transcript).get(keyOf(request))).data;
   }
 
   #remember(request: StepRequest<S>, { id, spent }: Session): Promise<void> {
-    return this.context.state.set(keyOf(request), { id, spent });
+    return this.context.stateOf(request.turn.transcript).set(keyOf(request), { id, spent });
   }
 }
 
-const keyOf = ({ turn }: Pick<StepRequest, "turn">): string => `${turn.agent}/${turn.transcript}`;
+const keyOf = ({ turn, agent }: Pick<StepRequest, "turn" | "agent">): string => `${agent.backend}/${turn.agent}`;
 
 async function prepare(what: string, folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error) => {

@@ -45,10 +45,13 @@ export async function askAndDecide(paw, text, verb, suffix = "") {
 /** A backend by itself, for what the daemon does not show. `restart` keeps only the stored state. */
 export async function bareBackend(definition, { roots = [], ...settings }, { home = scratch(), providers = {} } = {}) {
   const values = new Map();
-  const state = { get: async (key) => values.get(key), set: async (key, value) => void values.set(key, value) };
+  const stateOf = (transcript) => ({
+    get: async (key) => values.get(`${transcript} ${key}`),
+    set: async (key, value) => void values.set(`${transcript} ${key}`, value),
+  });
   const log = { debug() {}, info() {}, warn() {}, error() {} };
   const sandbox = new Sandbox(SETTINGS, [home], process.env);
-  const load = () => definition.load({ config: { providers }, home, log, sandbox, state });
+  const load = () => definition.load({ config: { providers }, home, log, sandbox, stateOf });
   const agent = { ...table(definition.settings).parse(settings), roots, workspace: join(home, "workspace") };
   let backend = await load();
   onTestFinished(() => backend.close());
