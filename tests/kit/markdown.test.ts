@@ -8,9 +8,9 @@ import {
   commonMark,
   pipeTable,
   plainText,
-  renderLines,
   renderMarkdown,
   renderParts,
+  splitText,
 } from "../../src/kit/markdown/index.ts";
 import { range } from "../support/util.ts";
 
@@ -144,9 +144,8 @@ describe("splitting", () => {
     for (const part of parts.slice(1)) expect(part.replaceAll(grapheme, "")).toBe("");
   });
 
-  it("gives single lines within a limit in bytes", () => {
-    const lines = renderLines(`**hi**\r\n\r\n${"é".repeat(600)}\n\n- [a](https://example.org)`, bytes(471));
-    expect(lines).toEqual(["hi", "é".repeat(235), "é".repeat(235), "é".repeat(130), "- a (https://example.org)"]);
+  it("fills parts up to a limit in bytes", () => {
+    expect(splitText("é".repeat(600), bytes(471))).toEqual(["é".repeat(235), "é".repeat(235), "é".repeat(130)]);
   });
 
   it("measures a part that holds its text twice", () => {

@@ -91,7 +91,7 @@ export function pipeTable(header: string[], rows: string[][]): string {
 export const escapeHtml = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-export const tag =
+const tag =
   (name: string) =>
   (inner: string): string =>
     `<${name}>${inner}</${name}>`;

@@ -15,7 +15,6 @@ export {
   marker,
   pipeTable,
   plainText,
-  tag,
 } from "./dialects.ts";
 
 export interface Fit<Part = string> {
@@ -38,12 +37,6 @@ export const renderMarkdown = (markdown: string, dialect: Dialect, fit: Fit): st
 export function renderParts<Part>(markdown: string, dialect: Dialect, fit: Fit<Part>, compose: Compose<Part>): Part[] {
   const options = { native: Boolean(dialect.table), gridWidth: dialect.gridWidth ?? 0, maxMarkup: fit.limit / 4 };
   return split(layOut(parse(storable(markdown), options)), fit, compose);
-}
-
-/** For platforms where a message is one line. No part is blank or holds a line break. */
-export function renderLines(markdown: string, fit: Fit, dialect: Dialect = plainText): string[] {
-  const [whole = ""] = renderMarkdown(markdown, dialect, characters(Number.POSITIVE_INFINITY));
-  return whole.split("\n").flatMap((line) => splitText(line, fit));
 }
 
 /** Splits text that is not Markdown. */
