@@ -1,13 +1,9 @@
 // The parts of Matrix's events that paw reads. Anyone in a room can write anything into an event's content.
 import * as z from "zod";
-import { detail } from "../../src/kit/parse.ts";
+import { detail, listOf } from "../../src/kit/parse.ts";
 
-/** A malformed item does not cost the others. */
-const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z
-    .array(z.unknown())
-    .transform((items) => items.flatMap((raw) => item.safeParse(raw).data ?? []))
-    .catch([]);
+/** A homeserver leaves out a list that would be empty. */
+const listOrNone = <T>(item: z.ZodType<T>): z.ZodType<T[]> => listOf(item).catch([]);
 
 const word = detail(z.string());
 const number = detail(z.number());
@@ -17,7 +13,7 @@ const fields = z.record(z.string(), z.unknown());
 
 /** All that an invitation shows of an event. */
 export const StateEvent = z.object({ type: z.string(), sender: z.string(), state_key: word, content: fields });
-export const StateEvents = z.custom<unknown>(Array.isArray, "not a list").pipe(listOf(StateEvent));
+export const StateEvents = listOf(StateEvent);
 
 export const RoomEvent = StateEvent.extend({
   event_id: EventId,
@@ -68,11 +64,11 @@ export const Content = z.object({
 
 const section = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z
-    .object({ events: listOf(item) })
+    .object({ events: listOrNone(item) })
     .transform(({ events }) => events)
     .catch([]);
 
-const Timeline = z.object({ events: listOf(RoomEvent), limited: flag, prev_batch: word });
+const Timeline = z.object({ events: listOrNone(RoomEvent), limited: flag, prev_batch: word });
 const JoinedRoom = z.object({ state: section(StateEvent), timeline: Timeline.catch({ events: [] }) });
 
 export const Sync = z.object({
@@ -85,12 +81,12 @@ export const Sync = z.object({
     })
     .prefault({}),
   to_device: section(fields),
-  device_lists: detail(z.object({ changed: listOf(z.string()), left: listOf(z.string()) })),
+  device_lists: detail(z.object({ changed: listOrNone(z.string()), left: listOrNone(z.string()) })),
   device_one_time_keys_count: detail(z.record(z.string(), z.number())),
   device_unused_fallback_key_types: detail(z.array(z.string())),
 });
 
-export const Page = z.object({ chunk: listOf(RoomEvent), end: word });
+export const Page = z.object({ chunk: listOrNone(RoomEvent), end: word });
 
 export type Content = z.output<typeof Content>;
 export type EncryptedFile = z.output<typeof EncryptedFile>;

@@ -1,14 +1,10 @@
 // The parts of Slack's frames and answers that paw reads.
 import * as z from "zod";
-import { detail } from "../../src/kit/parse.ts";
+import { detail, listOf } from "../../src/kit/parse.ts";
 
 export const word = detail(z.string());
 const number = detail(z.number());
 const flag = detail(z.boolean());
-
-/** Entries that cannot be read are left out. */
-const listOf = <T>(schema: z.ZodType<T>): z.ZodType<T[]> =>
-  z.array(z.unknown()).transform((entries) => entries.flatMap((entry) => schema.safeParse(entry).data ?? []));
 
 export const File = z.object({
   id: z.string(),

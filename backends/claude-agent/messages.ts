@@ -1,5 +1,6 @@
 // The parts of the SDK's messages that paw reads. Whatever does not match is a kind that it has no use for.
 import * as z from "zod";
+import { listOf } from "../../src/kit/parse.ts";
 
 const count = z.number().min(0).catch(0);
 
@@ -27,15 +28,15 @@ const modelUsage = z
   }));
 
 const text = z.object({ type: z.literal("text"), text: z.string() });
-const known = <T>(schema: z.ZodType<T>): z.ZodType<T[]> =>
-  z.array(z.unknown()).transform((items) => items.flatMap((item) => schema.safeParse(item).data ?? []));
 
 const toolUse = z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: z.unknown() });
 const toolResult = z.object({
   type: z.literal("tool_result"),
   tool_use_id: z.string(),
   is_error: z.boolean().catch(false),
-  content: z.union([z.string(), known(text).transform((parts) => parts.map((part) => part.text).join("\n"))]).catch(""),
+  content: z
+    .union([z.string(), listOf(text).transform((parts) => parts.map((part) => part.text).join("\n"))])
+    .catch(""),
 });
 
 /** Set on what a sub-agent says, which is for the main agent and not for the chat. */
@@ -54,10 +55,10 @@ const assistant = z.object({
   type: z.literal("assistant"),
   parent_tool_use_id,
   error: z.string().optional(),
-  message: z.object({ id: z.string(), usage: apiUsage, content: known(z.union([text, toolUse])) }),
+  message: z.object({ id: z.string(), usage: apiUsage, content: listOf(z.union([text, toolUse])) }),
 });
 
-const user = z.object({ type: z.literal("user"), message: z.object({ content: known(toolResult) }) });
+const user = z.object({ type: z.literal("user"), message: z.object({ content: listOf(toolResult) }) });
 
 // A result ends the turn, so no field may keep it from being read.
 const result = z.object({

@@ -2,22 +2,23 @@ import * as z from "zod";
 import type { Embedded, Model } from "../../src/contracts/backend.ts";
 import { BackendError } from "../../src/contracts/errors.ts";
 import type { Network } from "../../src/kit/network.ts";
+import { detail } from "../../src/kit/parse.ts";
 import { geminiEndpoint } from "./gemini/request.ts";
 import { ollamaApi } from "./ollama.ts";
 import { exchange } from "./transport.ts";
-import { bearer, below, maybe, type WireRequest } from "./wire.ts";
+import { bearer, below, type WireRequest } from "./wire.ts";
 
 /** The most that pgvector stores. */
 const MAX_DIMENSIONS = 16_000;
 
 const Vector = z.array(z.number()).min(1).max(MAX_DIMENSIONS);
-const tokens = maybe(z.number().positive());
+const tokens = detail(z.number().positive());
 
 const Answer: z.ZodType<Embedded> = z.union([
   z
     .object({
       data: z.array(z.object({ index: z.number().catch(0), embedding: Vector })),
-      usage: maybe(z.object({ prompt_tokens: tokens })),
+      usage: detail(z.object({ prompt_tokens: tokens })),
     })
     .transform(({ data, usage }) => ({
       vectors: data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding),

@@ -4,19 +4,9 @@ import type { Model, ModelMessage, StepEvent } from "../../src/contracts/backend
 import type { ProviderConfig } from "../../src/contracts/config.ts";
 import { BackendError } from "../../src/contracts/errors.ts";
 import type { ToolCall } from "../../src/contracts/tool.ts";
+import { detail, unlessEmpty } from "../../src/kit/parse.ts";
 import { cutShort } from "./failure.ts";
-import {
-  ALIVE,
-  type Api,
-  bearer,
-  below,
-  count,
-  maybe,
-  type Prompt,
-  unlessEmpty,
-  type WireRequest,
-  words,
-} from "./wire.ts";
+import { ALIVE, type Api, bearer, below, count, type Prompt, type WireRequest, words } from "./wire.ts";
 
 export const ollamaApi = (provider: ProviderConfig): Api => ({
   url: `${provider.base_url.replace(/\/(v1|api)$/, "")}/api`,
@@ -54,8 +44,8 @@ function toMessage(message: ModelMessage): object {
 
 const Call = z.object({ id: words, function: z.object({ name: z.string(), arguments: z.unknown().optional() }) });
 const Line = z.object({
-  message: maybe(z.object({ content: words, thinking: words, tool_calls: maybe(z.array(Call)) })),
-  done: maybe(z.boolean()),
+  message: detail(z.object({ content: words, thinking: words, tool_calls: detail(z.array(Call)) })),
+  done: detail(z.boolean()),
   done_reason: words,
   prompt_eval_count: count,
   eval_count: count,

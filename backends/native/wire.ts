@@ -4,6 +4,7 @@ import type { Image, Model, ModelMessage, StepEvent } from "../../src/contracts/
 import type { BackendError } from "../../src/contracts/errors.ts";
 import type { ToolSpec } from "../../src/contracts/tool.ts";
 import type { ThinkLevel } from "../../src/contracts/turn.ts";
+import { detail } from "../../src/kit/parse.ts";
 import { fingerprint } from "../../src/kit/secret.ts";
 
 /** One way to talk to a model. It does no input or output of its own. */
@@ -62,12 +63,5 @@ export const effort = ({ think }: Prompt): string | undefined => (think === "off
 
 export const dataUrl = ({ mime, base64 }: Image): string => `data:${mime};base64,${base64}`;
 
-/** Providers refuse an empty list where they accept a missing one. */
-export const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
-
-/** A field that servers leave out, set to null or fill with something of their own. */
-export const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
-  schema.optional().catch(undefined);
-
-export const words = maybe(z.string());
+export const words = detail(z.string());
 export const count = z.number().nonnegative().catch(0);

@@ -3,6 +3,7 @@ import type { TimedEvent } from "../contracts/events.ts";
 import type { ChatLine, ChatUpdate, Watcher } from "../contracts/mailbox.ts";
 import type { Store } from "../contracts/store.ts";
 import { idAt } from "../kit/id.ts";
+import { unlessEmpty } from "../kit/parse.ts";
 import { MINUTE, SECOND } from "../kit/time.ts";
 import { newestReceived, type Received, unfinished } from "../store/inbox.ts";
 import { newestPosted, type Posted } from "../store/outbox.ts";
@@ -118,8 +119,6 @@ export class ChatWatch {
     return { lines: lines.sort((a, b) => (a.id < b.id ? -1 : 1)), pending: open.map(({ turn }) => turn) };
   }
 }
-
-export const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
 
 const userLine = ({ id, message, receivedAt }: Received): ChatLine => ({
   id,

@@ -4,11 +4,12 @@ import { type ChatUpdate, type Mailbox, Post, type TurnResult, type Watcher } fr
 import { type Attachment, conversationId, type Sender } from "../contracts/message.ts";
 import type { Store } from "../contracts/store.ts";
 import { newId } from "../kit/id.ts";
+import { unlessEmpty } from "../kit/parse.ts";
 import { eventStream } from "../kit/sse.ts";
 import { atMost, deferred, MINUTE, SECOND } from "../kit/time.ts";
 import { outcomeOf } from "../store/inbox.ts";
 import { repliesTo } from "../store/outbox.ts";
-import { ChatWatch, unlessEmpty } from "./chat-watch.ts";
+import { ChatWatch } from "./chat-watch.ts";
 import type { Intake } from "./intake.ts";
 
 /** After this long, a request with `wait` is answered like one without. */

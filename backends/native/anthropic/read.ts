@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { StepEvent } from "../../../src/contracts/backend.ts";
+import { detail } from "../../../src/kit/parse.ts";
 import { cutShort, filtered } from "../failure.ts";
-import { ALIVE, count, maybe, words } from "../wire.ts";
+import { ALIVE, count, words } from "../wire.ts";
 import { Thought } from "./replay.ts";
 
 const piece = z.string().catch("");
@@ -29,13 +30,13 @@ const Counts = z.object({
 const Event = z
   .object({
     type: words,
-    index: maybe(z.number()),
-    content_block: maybe(Block),
-    delta: maybe(Block),
-    message: maybe(z.object({ usage: maybe(Counts) })),
-    usage: maybe(Counts),
+    index: detail(z.number()),
+    content_block: detail(Block),
+    delta: detail(Block),
+    message: detail(z.object({ usage: detail(Counts) })),
+    usage: detail(Counts),
     // Of an answer that was not streamed.
-    content: maybe(z.array(Block)),
+    content: detail(z.array(Block)),
     stop_reason: words,
   })
   .catch({});

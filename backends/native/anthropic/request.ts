@@ -1,7 +1,8 @@
 import type { ModelMessage } from "../../../src/contracts/backend.ts";
 import type { ProviderConfig } from "../../../src/contracts/config.ts";
+import { unlessEmpty } from "../../../src/kit/parse.ts";
 import { bySpeaker, withCallIds } from "../history.ts";
-import { type Api, type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
+import type { Api, Prompt, WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
 
 /** Later versions drop `temperature`. */

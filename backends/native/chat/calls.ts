@@ -1,16 +1,16 @@
 import * as z from "zod";
 import type { Json } from "../../../src/contracts/store.ts";
 import type { ToolCall } from "../../../src/contracts/tool.ts";
-import { parseJson } from "../../../src/kit/parse.ts";
+import { detail, parseJson } from "../../../src/kit/parse.ts";
 import { limitCalls } from "../failure.ts";
-import { maybe, words } from "../wire.ts";
+import { words } from "../wire.ts";
 
 const Named = z.object({ name: words, arguments: z.unknown().optional() });
 export const Fragment = Named.extend({
-  index: maybe(z.number()),
+  index: detail(z.number()),
   id: words,
-  function: maybe(Named),
-  extra_content: maybe(z.json()),
+  function: detail(Named),
+  extra_content: detail(z.json()),
 });
 
 /** Joins tool calls from their fragments. Servers leave out the index or the id, or give every call the same one. */

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { StepEvent, Usage } from "../../../src/contracts/backend.ts";
+import { detail, unlessEmpty } from "../../../src/kit/parse.ts";
 import { cutShort, filtered } from "../failure.ts";
-import { ALIVE, count, DONE, maybe, type Prompt, unlessEmpty, words } from "../wire.ts";
+import { ALIVE, count, DONE, type Prompt, words } from "../wire.ts";
 import { Calls, Fragment } from "./calls.ts";
 import { dialectOf } from "./dialects.ts";
 import { addDetail, Detail } from "./replay.ts";
@@ -12,30 +13,30 @@ const Counts = z.object({
   prompt_tokens: z.number().nonnegative(),
   completion_tokens: count,
   total_tokens: count,
-  prompt_tokens_details: maybe(z.object({ cached_tokens: count, cache_write_tokens: count })),
+  prompt_tokens_details: detail(z.object({ cached_tokens: count, cache_write_tokens: count })),
   prompt_cache_hit_tokens: count,
   cached_tokens: count,
-  cost: maybe(z.number().nonnegative()),
-  cost_details: maybe(z.object({ upstream_inference_cost: count })),
-  is_byok: maybe(z.boolean()),
+  cost: detail(z.number().nonnegative()),
+  cost_details: detail(z.object({ upstream_inference_cost: count })),
+  is_byok: detail(z.boolean()),
   cost_in_usd_ticks: count,
 });
-const Part = z.object({ text: words, thinking: maybe(z.array(z.object({ text: words }))) });
+const Part = z.object({ text: words, thinking: detail(z.array(z.object({ text: words }))) });
 const Delta = z.object({
-  content: maybe(z.union([z.string(), z.array(Part)])),
+  content: detail(z.union([z.string(), z.array(Part)])),
   refusal: words,
   reasoning: words,
   reasoning_content: words,
-  reasoning_details: maybe(z.array(Detail)),
-  tool_calls: maybe(z.array(Fragment)),
+  reasoning_details: detail(z.array(Detail)),
+  tool_calls: detail(z.array(Fragment)),
 });
 const Choice = z.object({
-  delta: maybe(Delta),
-  message: maybe(Delta),
+  delta: detail(Delta),
+  message: detail(Delta),
   finish_reason: words,
-  usage: maybe(Counts),
+  usage: detail(Counts),
 });
-const Chunk = z.object({ choices: maybe(z.array(Choice)), usage: maybe(Counts) }).catch({});
+const Chunk = z.object({ choices: detail(z.array(Choice)), usage: detail(Counts) }).catch({});
 
 export async function* read(frames: AsyncIterable<unknown>, prompt: Prompt): AsyncIterable<StepEvent> {
   const joiner = new Calls();

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { maybe, words } from "../wire.ts";
+import { detail } from "../../../src/kit/parse.ts";
+import { words } from "../wire.ts";
 
 /** One of OpenRouter's `reasoning_details`. */
 export const Detail = z.record(z.string(), z.json());
@@ -8,9 +9,9 @@ export type Detail = z.output<typeof Detail>;
 export const Replay = z
   .object({
     reasoning_content: words,
-    reasoning_details: maybe(z.array(Detail)),
+    reasoning_details: detail(z.array(Detail)),
     /** Each call's `extra_content`, in order. */
-    extras: maybe(z.array(z.json())),
+    extras: detail(z.array(z.json())),
   })
   .catch({});
 

@@ -1,6 +1,7 @@
 import type { ModelMessage } from "../../../src/contracts/backend.ts";
+import { unlessEmpty } from "../../../src/kit/parse.ts";
 import { withCallIds } from "../history.ts";
-import { bearer, dataUrl, type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
+import { bearer, dataUrl, type Prompt, type WireRequest } from "../wire.ts";
 import { type Dialect, dialectOf } from "./dialects.ts";
 import { Replay } from "./replay.ts";
 

@@ -2,18 +2,19 @@ import * as z from "zod";
 import type { StepEvent } from "../../../src/contracts/backend.ts";
 import { BackendError } from "../../../src/contracts/errors.ts";
 import type { ToolCall } from "../../../src/contracts/tool.ts";
+import { detail } from "../../../src/kit/parse.ts";
 import { oneLine } from "../../../src/kit/text.ts";
 import { cutShort, filtered } from "../failure.ts";
-import { count, maybe, words } from "../wire.ts";
+import { count, words } from "../wire.ts";
 import type { Replay } from "./replay.ts";
 
 const Part = z.object({
   text: words,
-  thought: maybe(z.boolean()),
+  thought: detail(z.boolean()),
   thoughtSignature: words,
-  functionCall: maybe(z.object({ id: words, name: z.string(), args: z.unknown().optional() })),
+  functionCall: detail(z.object({ id: words, name: z.string(), args: z.unknown().optional() })),
 });
-const Candidate = z.object({ content: maybe(z.object({ parts: z.array(Part) })), finishReason: words });
+const Candidate = z.object({ content: detail(z.object({ parts: z.array(Part) })), finishReason: words });
 const Counts = z.object({
   promptTokenCount: count,
   cachedContentTokenCount: count,
@@ -22,9 +23,9 @@ const Counts = z.object({
 });
 const Chunk = z
   .object({
-    candidates: maybe(z.array(Candidate)),
-    promptFeedback: maybe(z.object({ blockReason: words })),
-    usageMetadata: maybe(Counts),
+    candidates: detail(z.array(Candidate)),
+    promptFeedback: detail(z.object({ blockReason: words })),
+    usageMetadata: detail(Counts),
   })
   .catch({});
 

@@ -1,7 +1,8 @@
 import type { Model, ModelMessage } from "../../../src/contracts/backend.ts";
 import type { ProviderConfig } from "../../../src/contracts/config.ts";
+import { unlessEmpty } from "../../../src/kit/parse.ts";
 import { bySpeaker } from "../history.ts";
-import { type Api, type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
+import type { Api, Prompt, WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
 
 const BUDGETS = { off: 0, low: 1024, medium: 8192, high: 24_576 };

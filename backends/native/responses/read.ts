@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { StepEvent } from "../../../src/contracts/backend.ts";
+import { detail } from "../../../src/kit/parse.ts";
 import { cutShort, filtered, refusal } from "../failure.ts";
-import { count, maybe, words } from "../wire.ts";
+import { count, words } from "../wire.ts";
 import { Reasoning } from "./replay.ts";
 
 const Call = z.object({
@@ -12,16 +13,16 @@ const Call = z.object({
 });
 const Counts = z.object({
   input_tokens: count,
-  input_tokens_details: maybe(z.object({ cached_tokens: count })),
+  input_tokens_details: detail(z.object({ cached_tokens: count })),
   output_tokens: count,
 });
 const Outcome = z.object({
-  usage: maybe(Counts),
+  usage: detail(Counts),
   error: z.unknown().optional(),
-  incomplete_details: maybe(z.object({ reason: words })),
+  incomplete_details: detail(z.object({ reason: words })),
 });
 const Event = z
-  .object({ type: words, delta: words, item: maybe(z.union([Call, Reasoning])), response: maybe(Outcome) })
+  .object({ type: words, delta: words, item: detail(z.union([Call, Reasoning])), response: detail(Outcome) })
   .catch({});
 
 export async function* read(frames: AsyncIterable<unknown>): AsyncIterable<StepEvent> {

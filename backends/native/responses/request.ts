@@ -1,6 +1,7 @@
 import type { ModelMessage } from "../../../src/contracts/backend.ts";
+import { unlessEmpty } from "../../../src/kit/parse.ts";
 import { withCallIds } from "../history.ts";
-import { bearer, cacheKey, dataUrl, effort, type Prompt, unlessEmpty, type WireRequest } from "../wire.ts";
+import { bearer, cacheKey, dataUrl, effort, type Prompt, type WireRequest } from "../wire.ts";
 import { Replay } from "./replay.ts";
 
 export function request(prompt: Prompt): WireRequest {
