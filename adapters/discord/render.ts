@@ -52,10 +52,10 @@ function withTables(markdown: string): TextPart[] {
   if (tables === 0 || tables > MAX_EMBEDDED_TABLES || /^[ >]*\[.+\]:/m.test(markdown)) return asText(markdown);
   const parts: TextPart[] = [];
   let prose = "";
-  for (const { type, raw } of tokens) {
-    const table = type === "table" ? asEmbed(raw) : undefined;
+  for (const token of tokens) {
+    const table = token.type === "table" && token.rows.length <= MAX_FIELDS ? asEmbed(token.raw) : undefined;
     if (table) parts.push(...asText(prose), table);
-    prose = table ? "" : prose + raw;
+    prose = table ? "" : prose + token.raw;
   }
   return [...parts, ...asText(prose)];
 }
@@ -76,5 +76,5 @@ function asEmbed(table: string): TextPart | undefined {
   const fits = fields.every(
     ({ name, value }) => name.length <= MAX_FIELD_NAME && !name.includes("://") && value.length <= MAX_FIELD_VALUE,
   );
-  return fits && fields.length > 0 && fields.length <= MAX_FIELDS ? { ...text, embed: { fields } } : undefined;
+  return fits && fields.length > 0 ? { ...text, embed: { fields } } : undefined;
 }

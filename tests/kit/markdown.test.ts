@@ -148,6 +148,16 @@ describe("splitting", () => {
     expect(splitText("é".repeat(600), bytes(471))).toEqual(["é".repeat(235), "é".repeat(235), "é".repeat(130)]);
   });
 
+  it("writes each part only a few times, however much markup it needs", () => {
+    let written = 0;
+    const size = (part) => {
+      written += part.length;
+      return part.length;
+    };
+    const parts = renderMarkdown("**a** b\n\n".repeat(5000), basicHtml, { limit: 2000, size });
+    expect(written / parts.join("").length).toBeLessThan(5);
+  });
+
   it("measures a part that holds its text twice", () => {
     const fit = { limit: 120, size: (part) => Buffer.byteLength(JSON.stringify(part)) };
     const compose = (written) => ({ html: written(basicHtml), body: written(plainText) });

@@ -1,5 +1,25 @@
 import { type Layout, within } from "./tree.ts";
 
+const FULL_ENOUGH = 0.99;
+const MAX_GUESSES = 6;
+
+/**
+ * A length up to `most` that fills a part, or 0 if none fits. `fill` gives the share of a part that a length takes, and
+ * has to write that part. So lengths are guessed in proportion, and bisected only where the markup is too uneven.
+ */
+export function fullLength(guess: number, most: number, fill: (length: number) => number): number {
+  let [low, high] = [0, most];
+  for (let tries = 1, next = guess; low < high; tries++) {
+    const length = Math.min(Math.max(next, low + 1), high);
+    const share = fill(length);
+    if (share > 1) high = length - 1;
+    else if (share < FULL_ENOUGH) low = length;
+    else return length;
+    next = tries < MAX_GUESSES ? Math.floor(length / share) : Math.ceil((low + high) / 2);
+  }
+  return low;
+}
+
 /**
  * Where to end a part that starts at `from` and has room up to `max`: after a block, a line or a word if that leaves
  * it half full, else before a web address, else between graphemes. Always beyond `from`.

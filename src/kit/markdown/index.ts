@@ -1,9 +1,9 @@
 // A model's Markdown as a platform's markup, in parts that each fit one message.
 import { storable } from "../text.ts";
-import { bestCut } from "./cut.ts";
+import { bestCut, fullLength } from "./cut.ts";
 import { type Dialect, plainText } from "./dialects.ts";
 import { literalParagraph, parse } from "./parse.ts";
-import { type Layout, lastWhere, layOut } from "./tree.ts";
+import { type Layout, layOut } from "./tree.ts";
 import { write } from "./write.ts";
 
 export {
@@ -45,21 +45,31 @@ export const splitText = (text: string, fit: Fit): string[] =>
 
 function split<Part>(layout: Layout, { limit, size }: Fit<Part>, compose: Compose<Part>): Part[] {
   const { text, root } = layout;
+  const marked = (from: number, to: number): Part => compose((dialect) => write(root, from, to, dialect));
+  const bare = (from: number, to: number): Part => compose((dialect) => dialect.text(text.slice(from, to)));
+  if (!text.trim()) return [];
+  if (text.length <= limit) {
+    const whole = marked(0, text.length);
+    if (size(whole) <= limit) return [whole];
+  }
+
+  // A part is likely to hold as much text as the one before it.
+  let room = limit;
+  const longest = (from: number, make: typeof marked): { to: number; part: Part } | undefined => {
+    for (let most = Math.min(text.length - from, limit); ; ) {
+      room = fullLength(room, most, (length) => size(make(from, from + length)) / limit);
+      if (room === 0) return undefined;
+      const to = from + room === text.length ? text.length : bestCut(layout, from, from + room);
+      const part = make(from, to);
+      if (size(part) <= limit) return { to, part };
+      most = Math.min(to - from, room) - 1;
+    }
+  };
+
   const parts: Part[] = [];
   for (let from = 0; from < text.length; ) {
-    const marked = (to: number): Part => compose((dialect) => write(root, from, to, dialect));
-    const bare = (to: number): Part => compose((dialect) => dialect.text(text.slice(from, to)));
-    const longest = (make: (to: number) => Part): { to: number; part: Part } | undefined => {
-      for (let max = Math.min(text.length, from + limit); max > from; ) {
-        const to = max === text.length ? max : bestCut(layout, from, max);
-        const part = make(to);
-        if (size(part) <= limit) return { to, part };
-        max = lastWhere(from, Math.min(to, max) - 1, (end) => size(make(end)) <= limit);
-      }
-      return undefined;
-    };
     // Where the markup alone fills a part, the text goes without it.
-    const next = longest(marked) ?? longest(bare);
+    const next = longest(from, marked) ?? longest(from, bare);
     if (!next) throw new RangeError(`a limit of ${limit} leaves no room for text`);
     if (text.slice(from, next.to).trim()) parts.push(next.part);
     from = text[next.to] === "\n" ? next.to + 1 : next.to;

@@ -69,7 +69,7 @@ export function within(siblings: Placed[], from: number, to: number): Placed[] {
 }
 
 /** The greatest number above `low` and up to `high` that `holds`, by bisection; `low` if there is none. */
-export function lastWhere(low: number, high: number, holds: (value: number) => boolean): number {
+function lastWhere(low: number, high: number, holds: (value: number) => boolean): number {
   if (low >= high) return low;
   const middle = Math.ceil((low + high) / 2);
   return holds(middle) ? lastWhere(middle, high, holds) : lastWhere(low, middle - 1, holds);

@@ -25,7 +25,10 @@ describe("rendering", () => {
 
   it("keeps within the entities that Telegram heeds", () => {
     const links = range(250).map((i) => `[\`${i}\`](http://a.example/${i})`);
-    expect(parts(links.join(" ")).map(({ html }) => count(html, "<a "))).toEqual([100, 100, 50]);
+    const counts = parts(links.join(" ")).map(({ html }) => count(html, "<a "));
+    expect(counts).toHaveLength(3);
+    expect(Math.max(...counts)).toBeLessThanOrEqual(100);
+    expect(counts.reduce((sum, links) => sum + links)).toBe(250);
   });
 
   it("puts buttons on the last text, and files after it", () => {
