@@ -122,7 +122,8 @@ export async function draftOf(site: Site, section: Section, { type, answers }: C
     const isSame = standing?.inConfig && String(standing.value) === String(value);
     // A `${NAME}` may have its value from this shell alone, while the vault has an older one or none.
     const isNamed = data instanceof Secret && referenceIn(subject.written?.[key]);
-    if (value !== undefined && (!isSame || isNamed)) draft.changes[key] = data;
+    // A list goes in as it was typed, since its schema may take the items apart.
+    if (value !== undefined && (!isSame || isNamed)) draft.changes[key] = Array.isArray(value) ? value : data;
   }
   return draft;
 }
