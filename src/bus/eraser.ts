@@ -5,6 +5,7 @@ import type { Tx } from "../contracts/store.ts";
 import { conversations } from "../store/conversations.ts";
 import { eraseMessage, queued } from "../store/inbox.ts";
 import { deliveries, TURNS } from "../store/lanes.ts";
+import { eraseTranscriptState } from "../store/state.ts";
 import type { Entry } from "../store/transcript.ts";
 import type { MessageBus } from "./message-bus.ts";
 
@@ -92,7 +93,7 @@ async function arrivalsFrom(tx: Tx, user: string): Promise<Arrival[]> {
     .filter(({ message }) => `${message.from.channel}:${message.sender.id}` === user);
 }
 
-/** Removes their turns, answers included, and the summaries that may retell them. The others' turns stay. */
+/** Removes their turns, answers included, and the summaries and sessions that may retell them. The others' turns stay. */
 async function eraseFromGroups(tx: Tx, user: string): Promise<void> {
   const rows = await tx.all<{ transcript: string; turn: string; entry: string }>(
     `SELECT transcript, turn, entry FROM entries WHERE ${holds("entry")} AND transcript IN (
@@ -114,5 +115,6 @@ async function eraseFromGroups(tx: Tx, user: string): Promise<void> {
     }
     await tx.run(`DELETE FROM entries WHERE transcript = ? AND entry LIKE '{"type":"summary"%'`, transcript);
     await tx.run("UPDATE transcripts SET summarised = 0 WHERE id = ?", transcript);
+    await eraseTranscriptState(tx, transcript);
   }
 }

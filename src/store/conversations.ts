@@ -6,7 +6,7 @@ import type { Input, Preferences } from "../contracts/turn.ts";
 import { newId } from "../kit/id.ts";
 import { storable } from "../kit/text.ts";
 import { eraseMessage, unfinished } from "./inbox.ts";
-import { transcriptScope } from "./state.ts";
+import { eraseTranscriptState } from "./state.ts";
 import { appendEntry, said, saidIn } from "./transcript.ts";
 
 /** A conversation's current transcript and preferences. Its first message creates it. */
@@ -104,7 +104,7 @@ export const conversations: Conversations = {
       for (const { ref } of images) await tx.run("DELETE FROM files WHERE id = ?", ref);
     }
     await tx.run("DELETE FROM entries WHERE transcript = ?", transcript);
-    await tx.run("DELETE FROM state WHERE scope = ?", transcriptScope(transcript));
+    await eraseTranscriptState(tx, transcript);
     await tx.run("DELETE FROM transcripts WHERE id = ?", transcript);
   },
 

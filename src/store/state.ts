@@ -1,7 +1,10 @@
 import type { Json, Reader, State, Store, Tx } from "../contracts/store.ts";
 
-/** Its rows are erased with the transcript. */
 export const transcriptScope = (transcript: string): string => `transcript:${transcript}`;
+
+export async function eraseTranscriptState(tx: Tx, transcript: string): Promise<void> {
+  await tx.run("DELETE FROM state WHERE scope = ?", transcriptScope(transcript));
+}
 
 export async function saveState(tx: Tx, scope: string, key: string, value: Json): Promise<void> {
   if (value === undefined) {

@@ -3,6 +3,7 @@ import { catalog } from "../../../src/catalog.ts";
 import { onBothEngines, open } from "../../store/rig.ts";
 import { ANN, BOB, GROUP, OWNER, startChat } from "../../support/chat.ts";
 import { call } from "../../support/model.ts";
+import { sql } from "../../support/store.ts";
 import { never, until } from "../../support/util.ts";
 import { startMemory } from "./rig.ts";
 
@@ -35,6 +36,11 @@ onBothEngines((place) => {
     const { respond } = model;
     model.respond = () => ({ text: "They spoke of a zebra." });
     await askInGroup(OWNER, "/compact");
+    sql(
+      paw,
+      "INSERT INTO state SELECT 'transcript:' || id, 'acp/default', '\"a session with a zebra\"' FROM transcripts WHERE conversation = ?",
+      `telegram:${GROUP}`,
+    );
 
     model.respond = () => never;
     telegram.mention(GROUP, ANN, "a zebra that hangs");
