@@ -17,7 +17,7 @@ import {
 import * as z from "zod";
 import type { AdapterContext } from "../../src/contracts/adapter.ts";
 import { errorMessage } from "../../src/kit/errors.ts";
-import { inTurns, onAbort, SECOND, withDeadline } from "../../src/kit/time.ts";
+import { onAbort, oneAtATime, SECOND, withDeadline } from "../../src/kit/time.ts";
 import type { RoomEvent, Sync } from "./events.ts";
 import { type Homeserver, path, Refusal } from "./homeserver.ts";
 import { KeyStore } from "./key-store.ts";
@@ -51,7 +51,7 @@ interface EngineRequest {
 export class Device {
   /** Why the last exchange of keys with the server failed. */
   problem: string | undefined;
-  readonly #queue = inTurns();
+  readonly #queue = oneAtATime();
   #identitySettled = false;
 
   private constructor(
@@ -68,14 +68,14 @@ export class Device {
     onAbort(context.signal, () => device.#close());
     // Devices that changed while paw was away are not all listed in a sync.
     await machine.markAllTrackedUsersAsDirty();
-    await device.#inTurn(() => device.#keepUp());
+    await device.#inOrder(() => device.#keepUp());
     return device;
   }
 
   receive(batch: Sync): Promise<void> {
     const { to_device, device_lists, device_one_time_keys_count, device_unused_fallback_key_types: unused } = batch;
     const { changed = [], left = [] } = device_lists ?? {};
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       await this.machine.receiveSyncChanges(
         JSON.stringify(to_device),
         new DeviceLists(userIds(changed), userIds(left)),
@@ -88,7 +88,7 @@ export class Device {
   }
 
   decrypt(room: string, event: RoomEvent): Promise<unknown> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const anyDevice = new DecryptionSettings(TrustRequirement.Untrusted);
       try {
         const text = JSON.stringify({ ...event, unsigned: undefined });
@@ -101,7 +101,7 @@ export class Device {
 
   encrypt(room: Room, content: object, signal: AbortSignal): Promise<object> {
     const { machine } = this;
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const { id, readers } = room;
       await machine.updateTrackedUsers(userIds(readers));
       await this.#sendAll(await machine.outgoingRequests(), signal);
@@ -177,7 +177,7 @@ export class Device {
   }
 
   /** The engine must not share keys for two messages at once. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+  #inOrder<T>(work: () => Promise<T>): Promise<T> {
     return this.#queue(() => {
       this.options.context.signal.throwIfAborted();
       return work();

@@ -4,7 +4,7 @@ import { SendError } from "../../src/contracts/errors.ts";
 import { uploadAhead } from "../../src/contracts/json-api.ts";
 import type { Attachment } from "../../src/contracts/message.ts";
 import { clip } from "../../src/kit/text.ts";
-import { inTurns, SECOND } from "../../src/kit/time.ts";
+import { oneAtATime, SECOND } from "../../src/kit/time.ts";
 import type { Account } from "./account.ts";
 import { AUTOMATED } from "./events.ts";
 import { path } from "./homeserver.ts";
@@ -38,7 +38,7 @@ export async function sendEvent(
 
 export function outbound(account: Account): Outbound {
   const { context, server, rooms } = account;
-  const inTurn = inTurns();
+  const inOrder = oneAtATime();
 
   async function fileContent(file: Attachment, chat: string, signal: AbortSignal): Promise<object> {
     const encrypt = (await rooms.get(chat, signal)).encryption !== undefined;
@@ -88,7 +88,7 @@ export function outbound(account: Account): Outbound {
     },
 
     // One at a time, or two messages for one person would each make a room.
-    directChat: (user, signal) => inTurn(() => directRoom(user, signal)),
+    directChat: (user, signal) => inOrder(() => directRoom(user, signal)),
   };
 }
 

@@ -6,7 +6,7 @@ import type { Delivery } from "../../src/contracts/adapter.ts";
 import { SendError } from "../../src/contracts/errors.ts";
 import type { Address } from "../../src/contracts/message.ts";
 import type { State } from "../../src/contracts/store.ts";
-import { DAY, inTurns } from "../../src/kit/time.ts";
+import { DAY, oneAtATime } from "../../src/kit/time.ts";
 import { CLIENT_TAG, Event, hex, KIND, seconds } from "./event.ts";
 import { NOTES, OLD_MESSAGES } from "./inbound.ts";
 import type { Keys } from "./keys.ts";
@@ -24,7 +24,7 @@ export const SIGNED_KEPT_MS = DAY;
 
 /** Encryption is random, so an event is signed once and stored: every attempt then offers the same id. */
 export class Signer {
-  readonly #inTurn = inTurns();
+  readonly #inOrder = oneAtATime();
 
   constructor(
     private readonly keys: Keys,
@@ -39,7 +39,7 @@ export class Signer {
     const at = Math.max(seconds(), (latest?.at ?? 0) + 1);
     const replyTo = part.continues && to.chat === NOTES ? latest?.replyTo : delivery.replyTo;
     const event = compose(to, { content: part.text, created_at: at }, replyTo, this.keys);
-    await this.#inTurn(() => this.#index(key));
+    await this.#inOrder(() => this.#index(key));
     await this.state.set(key, { delivery: id, event, at, replyTo });
     return event;
   }

@@ -4,7 +4,7 @@ import { HttpError } from "../contracts/errors.ts";
 import type { Health } from "../contracts/events.ts";
 import type { Log } from "../contracts/log.ts";
 import { sameSettings } from "../kit/secret.ts";
-import { inTurns } from "../kit/time.ts";
+import { oneAtATime } from "../kit/time.ts";
 import { saveState, stateKeys } from "../store/state.ts";
 import { Account, type ChannelServices } from "./account.ts";
 import { Channel } from "./channel.ts";
@@ -14,7 +14,7 @@ const SWITCHED_OFF = "stopped channels";
 /** Keeps the running channels in step with the config, and with those that the owner has stopped. */
 export class Channels {
   readonly #channels = new Map<string, Channel>();
-  readonly #inTurn = inTurns();
+  readonly #inOrder = oneAtATime();
   #wanted: Config["channels"] = {};
   #closed = false;
 
@@ -41,7 +41,7 @@ export class Channels {
   async configure(wanted: Config["channels"]): Promise<void> {
     this.#wanted = wanted;
     const failed = [...this.#channels.values()].filter(({ health }) => health.state === "failed");
-    await this.#inTurn(() => Promise.all(failed.map((channel) => channel.stop())));
+    await this.#inOrder(() => Promise.all(failed.map((channel) => channel.stop())));
     await this.reconcile();
   }
 
@@ -55,7 +55,7 @@ export class Channels {
   }
 
   reconcile(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       if (this.#closed) return;
       const off = await stateKeys(this.services.store, SWITCHED_OFF);
       const names = new Set([...this.#channels.keys(), ...Object.keys(this.#wanted)]);
@@ -65,7 +65,9 @@ export class Channels {
 
   close(): Promise<void> {
     this.#closed = true;
-    return this.#inTurn(async () => void (await Promise.all([...this.#channels.values()].map((each) => each.close()))));
+    return this.#inOrder(
+      async () => void (await Promise.all([...this.#channels.values()].map((each) => each.close()))),
+    );
   }
 
   async #settle(name: string, on: boolean): Promise<void> {

@@ -8,7 +8,7 @@ import { CommandError, ConflictError, HttpError } from "../contracts/errors.ts";
 import type { Log } from "../contracts/log.ts";
 import { errorMessage } from "../kit/errors.ts";
 import { sameSettings } from "../kit/secret.ts";
-import { inTurns } from "../kit/time.ts";
+import { oneAtATime } from "../kit/time.ts";
 import type { Database } from "../store/database.ts";
 
 /** The port is open, and the pools are made. */
@@ -23,7 +23,7 @@ const FIXED_AT_START = [
 export class Reloader {
   /** Why the file is not what paw runs on, until a reload succeeds. */
   problem: string | null = null;
-  readonly #inTurn = inTurns();
+  readonly #inOrder = oneAtATime();
   readonly #options: FullOptions;
 
   constructor(
@@ -54,7 +54,7 @@ export class Reloader {
 
   /** Resolves once no change is under way. */
   idle(): Promise<void> {
-    return this.#inTurn(async () => {});
+    return this.#inOrder(async () => {});
   }
 
   get #target(): ConfigTarget {
@@ -62,7 +62,7 @@ export class Reloader {
   }
 
   #change(write: () => Promise<void>): Promise<string[]> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       if (this.parts.stopping.aborted) throw new HttpError(503, "paw is shutting down.");
       await write();
       return this.#load();

@@ -77,7 +77,7 @@ export async function withDeadline<T>(
 }
 
 /** Returns a function that runs the work it is given in order, one at a time. */
-export function inTurns(): <T>(work: () => Promise<T>) => Promise<T> {
+export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
     const result = last.then(work);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Host } from "../../contracts/host.ts";
 import type { Turn } from "../../contracts/turn.ts";
 import { errorMessage } from "../../kit/errors.ts";
-import { abortable, atMost, inTurns, SECOND, TimeoutError, withDeadline } from "../../kit/time.ts";
+import { abortable, atMost, oneAtATime, SECOND, TimeoutError, withDeadline } from "../../kit/time.ts";
 import { Guard, type Reach } from "../web/api.ts";
 import { type Chromium, startChromium, UNCONFINED } from "./chromium.ts";
 import { Gate } from "./gate.ts";
@@ -40,7 +40,7 @@ export class Browser {
   readonly #seats = new Map<string, Seat>();
   readonly #profiles = new Map<string, Profile>();
   /** Seats, profiles and Chromium come and go one at a time. */
-  readonly #inTurn = inTurns();
+  readonly #inOrder = oneAtATime();
   #chromium: Chromium | undefined;
   #closed = false;
 
@@ -53,7 +53,7 @@ export class Browser {
 
   /** Runs one call on the asker's tabs. */
   async use<T>(turn: Turn, signal: AbortSignal, how: Use, work: (tabs: Tabs) => Promise<T>): Promise<T> {
-    const seating = this.#inTurn(() => this.#seat(turn, how));
+    const seating = this.#inOrder(() => this.#seat(turn, how));
     try {
       const { tabs } = await abortable(seating, signal);
       tabs.profile.gate.renew();
@@ -75,7 +75,7 @@ export class Browser {
 
   close(): Promise<void> {
     this.#closed = true;
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       await Promise.all([...this.#seats.values()].map(({ tabs }) => this.#save(tabs)));
       await this.#stop();
     });
@@ -142,7 +142,7 @@ export class Browser {
       if (this.#seats.size === 0) await this.#stop();
     };
     seat.timer = setTimeout(
-      () => void this.#inTurn(expire),
+      () => void this.#inOrder(expire),
       Math.max(holdMs, this.rules.idle_seconds * SECOND),
     ).unref();
   }

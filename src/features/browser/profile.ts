@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import type { BrowserContext, Browser as Driver, Page } from "playwright-core";
 import * as z from "zod";
 import { errorCode, errorMessage } from "../../kit/errors.ts";
-import { inTurns } from "../../kit/time.ts";
+import { oneAtATime } from "../../kit/time.ts";
 import type { Gate } from "./gate.ts";
 
 export const VIEWPORT = { width: 1280, height: 800 };
@@ -17,7 +17,7 @@ type Stored = { origin: string; localStorage: z.output<typeof storage> };
 const kept = z.object({ origins: z.array(z.object({ origin: z.string(), localStorage: storage })) });
 
 export class Profile {
-  readonly #inTurn = inTurns();
+  readonly #inOrder = oneAtATime();
 
   private constructor(
     readonly context: BrowserContext,
@@ -52,7 +52,7 @@ export class Profile {
       const others = this.origins.filter(({ origin }) => origin !== stored.origin);
       this.origins = (stored.localStorage.length > 0 ? [...others, stored] : others).slice(-MAX_ORIGINS);
     }
-    await this.#inTurn(async () => {
+    await this.#inOrder(async () => {
       const text = JSON.stringify({ cookies: await this.context.cookies(), origins: this.origins });
       await mkdir(dirname(file), { recursive: true, mode: 0o700 });
       await writeFile(`${file}.new`, text, { mode: 0o600, flush: true });

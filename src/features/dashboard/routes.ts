@@ -1,6 +1,6 @@
 import type { Host } from "../../contracts/host.ts";
 import type { HttpCall, HttpRoute } from "../../contracts/http.ts";
-import { inTurns } from "../../kit/time.ts";
+import { oneAtATime } from "../../kit/time.ts";
 import { AGENTS_PATH, CHANNELS_PATH, CONFIG_PATH } from "./types.ts";
 
 type Handler = (host: Host, call: HttpCall) => Promise<unknown>;
@@ -8,7 +8,7 @@ type Handler = (host: Host, call: HttpCall) => Promise<unknown>;
 /** What the dashboard's own pages ask for. types.ts gives the bodies. */
 export function routes(host: Host): HttpRoute[] {
   // A change first checks that nothing else came between, so two must not overlap.
-  const inTurn = host.lasting(inTurns);
+  const inOrder = host.lasting(oneAtATime);
   const agents = (): Promise<typeof import("./agents.ts")> => import("./agents.ts");
   const config = (): Promise<typeof import("./config-file.ts")> => import("./config-file.ts");
   const route = (method: HttpRoute["method"], path: string, load: () => Promise<Handler>): HttpRoute => ({
@@ -18,7 +18,7 @@ export function routes(host: Host): HttpRoute[] {
     async handle(call) {
       const handler = await load();
       if (method === "GET") return Response.json(await handler(host, call));
-      const body = await inTurn(() => handler(host, call));
+      const body = await inOrder(() => handler(host, call));
       host.changed();
       return Response.json(body);
     },

@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { dirname } from "node:path";
 import type { Host } from "../../contracts/host.ts";
 import type { Turn } from "../../contracts/turn.ts";
-import { deferred, inTurns, MINUTE } from "../../kit/time.ts";
+import { deferred, MINUTE, oneAtATime } from "../../kit/time.ts";
 import { type Change, lastChanges, saveChanges, UNFOLLOWED } from "./changes.ts";
 import { atEntry, checkRegular, makeFolder, replaceEntry } from "./folder.ts";
 import { type Layout, Reach } from "./reach.ts";
@@ -26,7 +26,7 @@ export class Keeper {
   /** By workspace. */
   readonly #latest = new Map<string, { snapshot: Snapshot; expiry: NodeJS.Timeout }>();
   /** Two conversations that edit one file must not both start from the same old content. */
-  readonly #oneAtATime = inTurns();
+  readonly #oneAtATime = oneAtATime();
 
   constructor(private readonly host: Layout & Pick<Host, "store">) {}
 

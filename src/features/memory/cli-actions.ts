@@ -1,6 +1,6 @@
 import { readFile, stat, writeFile } from "node:fs/promises";
 import * as z from "zod";
-import { CommandError, EXIT } from "../../contracts/errors.ts";
+import { CommandError, cannotCreate, EXIT } from "../../contracts/errors.ts";
 import type { CliContext, Printed } from "../../contracts/feature.ts";
 import { suggestion } from "../../contracts/settings.ts";
 import { decodeText } from "../../kit/decode.ts";
@@ -98,7 +98,7 @@ export async function save(context: CliContext): Promise<Printed> {
   const text = memories.map((memory) => JSON.stringify(memory)).join("\n");
   if (file === undefined) return { data: memories, text };
   await writeFile(file, `${text}\n`, { mode: 0o600 }).catch((error) => {
-    throw new CommandError(`Cannot write ${file}: ${errorMessage(error)}`);
+    throw cannotCreate(file, error);
   });
   return { data: { file, exported: memories.length }, text: `Exported ${memories.length} to ${file}.` };
 }
