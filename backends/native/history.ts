@@ -32,6 +32,7 @@ export function tidy(messages: ModelMessage[]): ModelMessage[] {
 
 /** Most formats take an image only from the user, and some take no user's message straight after a result. */
 function withToolImagesApart(messages: ModelMessage[]): ModelMessage[] {
+  if (!messages.some((message) => message.role === "tool" && message.images?.length)) return messages;
   const pending: Image[] = [];
   return messages.flatMap((message, at): ModelMessage[] => {
     if (message.role !== "tool") return [message];
