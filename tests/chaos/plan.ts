@@ -10,7 +10,6 @@ const STEPS_PER_CHAT = 60;
 
 const TALK = ["plain", "plain", "plain", "streamed", "long", "leak", "refused"];
 const TOOLS = ["exec", "post", "denied", "read", "schedule", "stranger"];
-export const KINDS = [...new Set([...TALK, ...TOOLS])];
 
 const OF_PAW = ["kill", "kill in a tool", "kill in a send", "SIGTERM", "reload", "store outage", "kill in an outage"];
 const OF_MODEL = ["model 429", "model 5xx", "model cut stream", "model stall"];

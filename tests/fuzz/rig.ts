@@ -27,7 +27,7 @@ export function damaged(value, replacement = oddValue) {
     .map((damages) => damages.reduce((whole, [path, part]) => replaced(whole, path, part), value));
 }
 
-export function pathsIn(value) {
+function pathsIn(value) {
   if (!isRecord(value) && !Array.isArray(value)) return [];
   return Object.entries(value).flatMap(([key, part]) => [[key], ...pathsIn(part).map((path) => [key, ...path])]);
 }

@@ -14,7 +14,7 @@ export function labelText(labels: Labels): string {
   return pairs.length > 0 ? `{${pairs.join(",")}}` : "";
 }
 
-export class Counter {
+class Counter {
   /** By `labelText`. */
   readonly series = new Map<string, number>();
 

@@ -9,7 +9,7 @@ export const GUEST = 2000;
 
 /** A zone where it is now about noon, so that no test crosses midnight. */
 const offset = new Date().getUTCHours() - 12;
-export const timezone = `Etc/GMT${offset < 0 ? "" : "+"}${offset}`;
+const timezone = `Etc/GMT${offset < 0 ? "" : "+"}${offset}`;
 
 /** `models` goes to the provider, `agent` to the default agent, and each call reports `usage`. */
 export async function start({ usage = { input: 900, output: 100 }, models = {}, agent = {}, ...rest } = {}) {
