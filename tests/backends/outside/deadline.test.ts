@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { ModelCaller } from "../../../src/agent/model-call.ts";
+import { Registry } from "../../../src/contracts/registry.ts";
 import { Redactor } from "../../../src/kit/redactor.ts";
 import { HOUR, sleep, TimeoutError } from "../../../src/kit/time.ts";
 import { never } from "../../support/util.ts";
@@ -9,7 +10,7 @@ async function call(step) {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const backends = { get: async () => ({ runsOwnTools: true, step }) };
-  const caller = new ModelCaller({}, backends, { features: [] }, {}, { emit() {}, redactor: new Redactor() });
+  const caller = new ModelCaller({}, backends, new Registry(), {}, { emit() {}, redactor: new Redactor() });
   const question = {
     turn: { preferences: {} },
     agent: {},
