@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { until } from "../../support/util.ts";
 import { adapterContract } from "../contract.ts";
 import { Ircd, PASSWORD } from "./double.ts";
 import { noNgircd, SERVER_PASSWORD, startNgircd } from "./ngircd.ts";
@@ -31,7 +32,11 @@ describe("with accounts and history", () =>
         config: ircd.config,
         secrets: [PASSWORD, WRONG],
         close: ircd.close,
-        direct: () => chatOn(ircd),
+        async direct() {
+          // The double serves one client, and a probe is that client until its socket has closed.
+          await until("the probe to leave", () => ircd.client?.rooms.size !== 0);
+          return chatOn(ircd);
+        },
         group: () => chatOn(ircd, "#room"),
         refuseNextSend: () => ircd.refusals.push("439"),
         connections: () => ircd.connections,
