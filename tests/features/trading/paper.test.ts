@@ -47,6 +47,9 @@ it("holds a resting order's money and its part of the cap until it fills or is c
   expect(await overview()).toMatchObject({ today_usd: "0.00", positions: [], closed: [] });
 
   await use("trade_buy", order);
+  // A round of the watcher that read the order before it rested would fill it at the new price.
+  const asked = exchange.requests.length;
+  await until("two more rounds", () => exchange.requests.length >= asked + 2);
   exchange.prices["BTC/USD"] = "39000";
   await next(/Filled: 0.002 BTC for 80 USD, fee 0.4 USD/);
   const [{ id: position }] = (await overview()).positions;
