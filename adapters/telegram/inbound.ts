@@ -1,6 +1,7 @@
 import {
   type Address,
   type Attachment,
+  forwardedContent,
   type InboundMessage,
   type Sender,
   secondHand,
@@ -49,16 +50,10 @@ function written(message: Message, bot: Bot): Said {
   };
 }
 
-/** Someone else's words must not pass for the sender's, which could be a command or an owner's instruction. */
 function forwarded(message: Message, origin: Origin, bot: Bot): Said {
   const { text } = read(message, bot);
   const author = senderOf({ from: origin.sender_user, sender_chat: origin.sender_chat ?? origin.chat })?.name;
-  return {
-    mentioned: false,
-    text: text && "[forwarded]",
-    attachments: secondHand(attachments(message)),
-    quoted: text ? { author: author ?? origin.sender_user_name ?? "someone", text } : undefined,
-  };
+  return { mentioned: false, ...forwardedContent(text, attachments(message), author ?? origin.sender_user_name) };
 }
 
 export function fromPress({ id, from, message, data }: Press, bot: Bot): InboundMessage | undefined {

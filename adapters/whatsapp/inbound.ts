@@ -1,4 +1,4 @@
-import { type Attachment, type InboundMessage, secondHand } from "../../src/contracts/message.ts";
+import { type Attachment, forwardedContent, type InboundMessage, secondHand } from "../../src/contracts/message.ts";
 import { MINUTE, SECOND } from "../../src/kit/time.ts";
 import type { Memory } from "./memory.ts";
 import type { Contact, Message } from "./notification.ts";
@@ -42,16 +42,10 @@ export function fromMessage(
     quoted: parent?.text ? { author: parent.author, text: parent.text } : undefined,
     choice,
   };
-  return context?.forwarded || context?.frequently_forwarded ? asForward(inbound) : inbound;
+  return context?.forwarded || context?.frequently_forwarded
+    ? { ...inbound, ...forwardedContent(text, inbound.attachments) }
+    : inbound;
 }
-
-/** Someone else's words must not pass for the sender's, which could be a command or an owner's instruction. */
-const asForward = ({ text, attachments, ...message }: InboundMessage): InboundMessage => ({
-  ...message,
-  text: text && "[forwarded]",
-  attachments: secondHand(attachments),
-  quoted: text ? { author: "someone", text } : undefined,
-});
 
 function wordsOf({ text, button, location, contacts, image, video, document }: Message): string | undefined {
   if (location) return `[location: ${location.latitude}, ${location.longitude}]`;

@@ -41,6 +41,17 @@ export interface Quote {
   text: string;
 }
 
+/** Someone else's words must not pass for the sender's, which could be a command or an owner's instruction. */
+export const forwardedContent = (
+  text: string,
+  files: Attachment[],
+  author = "someone",
+): Pick<InboundMessage, "text" | "attachments" | "quoted"> => ({
+  text: text && "[forwarded]",
+  attachments: secondHand(files),
+  quoted: text ? { author, text } : undefined,
+});
+
 /** A button. Pressing it sends `value`, which holds at most 64 bytes, as `InboundMessage.choice`. */
 export interface Choice {
   label: string;
